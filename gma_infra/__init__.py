@@ -1,0 +1,1 @@
+"""Kafka topics, schema subjects and least-privilege ACLs from annotated PDL aspects."""

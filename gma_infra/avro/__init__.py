@@ -1,0 +1,1 @@
+"""Avro: translation from PDL, reader/writer compatibility and field-level changes."""

@@ -1,0 +1,1 @@
+"""The PDL front end: text to resolved schemas, with source positions."""
