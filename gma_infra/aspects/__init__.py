@@ -1,0 +1,1 @@
+"""From annotations to aspects, and from templates to their events."""

@@ -1,0 +1,21 @@
+"""From a name in an event's Avro back to the PDL that declares it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gma_infra.pdl.models import Models
+from gma_infra.pdl.schema import Element, Enum, Named, Record
+
+
+@dataclass(frozen=True)
+class Origins:
+    models: Models  # the events' files, over the project's
+    types: Mapping[str, Named]  # by full name in Avro
+
+    def element(self, type_name: str, member: str = "") -> Element | None:
+        """A type's field or symbol, or the type itself if it has no such member."""
+        named = self.types.get(type_name)
+        members = named.fields if isinstance(named, Record) else named.symbols if isinstance(named, Enum) else ()
+        return next((found for found in members if found.name == member), named)

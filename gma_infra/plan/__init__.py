@@ -1,0 +1,1 @@
+"""From aspects, services and a stack to the one Plan."""

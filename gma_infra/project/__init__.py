@@ -1,0 +1,1 @@
+"""The shape of gma.yaml, service files, access files and stack settings."""

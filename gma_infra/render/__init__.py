@@ -1,0 +1,1 @@
+"""Plans, reviews and findings as text, Markdown, JSON and code."""
