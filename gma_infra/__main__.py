@@ -1,0 +1,3 @@
+from gma_infra.cli import main
+
+main()

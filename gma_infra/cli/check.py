@@ -1,0 +1,36 @@
+import json
+
+import typer
+
+from gma_infra.cli.common import HERE, Format, FormatOption, ProjectOption, StackOption, report, show
+from gma_infra.findings import BadInput, Finding, count, errors, listing
+
+
+def check(project: ProjectOption = HERE, stack: StackOption = None, format: FormatOption = Format.TEXT) -> None:
+    """Report every problem in the models, the services and each stack."""
+    from gma_infra.render.findings import finding_json
+    from gma_infra.workspace.load import load_stacks
+    from gma_infra.workspace.stacks import StackFiles
+    from gma_infra.workspace.tree import Folder
+
+    tree = Folder(project)
+    findings: list[Finding] = []
+    try:
+        files = StackFiles(tree)
+        names = [stack] if stack else list(files.paths)
+        loaded = load_stacks(tree, [files.read(name, findings) for name in names], findings)
+    except BadInput as failure:
+        findings = failure.findings
+        summary = f"{count(len(errors(findings)), 'error')}."
+    else:
+        findings, read = loaded.warnings, loaded.plans[0].project
+        stacks = f" in {listing(names, 10)}" if names else ""
+        summary = (
+            f"{count(len(read.event_sets), 'aspect')} and {count(len(read.services), 'service')} are fine{stacks}."
+        )
+    if format is Format.JSON:
+        print(json.dumps({"findings": [finding_json(finding) for finding in findings]}, indent=2))
+    else:
+        report(findings)
+        show(summary)
+    raise typer.Exit(BadInput.exit_code if errors(findings) else 0)

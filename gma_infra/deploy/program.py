@@ -1,0 +1,87 @@
+"""The Pulumi program.
+
+A program that ends early with success deletes all that it did not declare, and one that fails deletes nothing.
+So every way out of here but the last line is a failure.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import os
+import signal
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import pulumi
+from pulumi.runtime.config import CONFIG, get_config_env, get_config_secret_keys_env
+
+from gma_infra.deploy.resources import AspectComponent, ManifestResource, acl_resource
+from gma_infra.findings import Failure
+from gma_infra.live.cluster import Cluster
+from gma_infra.live.observe import observe_cluster, observe_registry
+from gma_infra.live.stack import LiveStack
+from gma_infra.plan.observed import Observed
+from gma_infra.render.terminal import finding_text, findings_text, uncoloured
+from gma_infra.review.proposal import propose
+from gma_infra.workspace.git import head_commit
+
+T = TypeVar("T")
+AT_ONCE = 16  # aspects; the SDK's cost grows with the square of the outputs that are pending
+_THREADS = 256  # each pending resource holds one, and an old language host provides only a few
+_FAILED_AND_SAID_WHY = 32  # the exit code that the language host gives a program that raised
+
+
+def main() -> None:
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGINT, lambda *_: _fail())
+    pulumi.run(_program)
+
+
+def _fail() -> NoReturn:
+    """Leave at once: on its way out the SDK would print a traceback for each resource that is pending."""
+    os._exit(_FAILED_AND_SAID_WHY)
+
+
+async def _program() -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    config = get_config_env() | CONFIG.get()
+    try:
+        await _deploy(LiveStack(Path(), pulumi.get_stack(), config, get_config_secret_keys_env()))
+    except Failure as failure:
+        pulumi.log.error("\n" + uncoloured(findings_text(failure.findings)))
+        _fail()
+    except pulumi.RunError:  # the engine has stopped, and has given its reason
+        _fail()
+
+
+async def _deploy(stack: LiveStack) -> None:
+    loaded = stack.load()
+    plan = loaded.plan
+    cluster = observe_cluster(plan, Cluster(stack.kafka_login()), may_write=not pulumi.runtime.is_dry_run())
+    observed = Observed(cluster, observe_registry(plan, stack.registry()))
+    await ManifestResource(propose(plan, observed, head_commit(stack.project))).urn.future()
+    for finding in loaded.warnings:
+        pulumi.log.warn(uncoloured(finding_text(finding)))
+    components = [AspectComponent(aspect) for aspect in plan.aspects]
+    await _declare(components, lambda part: [part.subject(topic, {}) for topic in part.aspect.topics])
+
+    def on_cluster(part: AspectComponent) -> list[pulumi.Resource]:
+        topics = [part.topic(topic, False, False) for topic in part.aspect.topics]
+        return topics + [acl_resource(acl, part) for acl in part.aspect.acls]
+
+    await _declare(components, on_cluster)
+    await _declare(sorted(plan.service_acls), lambda acl: [acl_resource(acl)], AT_ONCE * 10)
+
+
+async def _declare(items: Iterable[T], declare: Callable[[T], list[pulumi.Resource]], at_once: int = AT_ONCE) -> None:
+    pending = iter(items)
+
+    async def work() -> None:
+        for item in pending:
+            for resource in declare(item):
+                await resource.urn.future()
+
+    await asyncio.gather(*(work() for _ in range(at_once)))

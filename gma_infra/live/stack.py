@@ -1,0 +1,43 @@
+"""A stack's configuration as Pulumi resolves it, and the plan and the clients that follow from it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gma_infra.findings import Finding
+from gma_infra.live.logins import KafkaLogin, RegistryLogin, section
+from gma_infra.live.registry import Registry
+from gma_infra.live.transport import Transport
+from gma_infra.workspace.load import Loaded, load_stacks
+from gma_infra.workspace.stacks import StackFiles
+from gma_infra.workspace.tree import Folder
+
+_STRUCTURED = ("gma:aspects", "gma:retired")  # Pulumi hands these over as JSON text
+
+
+@dataclass(frozen=True)
+class LiveStack:
+    project: Path
+    name: str
+    config: Mapping[str, str] = field(repr=False)  # with secrets decrypted
+    secret: Collection[str]
+
+    def load(self) -> Loaded:
+        config: dict[str, Any] = dict(self.config)
+        for key in _STRUCTURED:
+            with suppress(KeyError, ValueError):
+                config[key] = json.loads(config[key])
+        tree = Folder(self.project)
+        findings: list[Finding] = []
+        return load_stacks(tree, [StackFiles(tree).configured(self.name, config, self.secret, findings)], findings)
+
+    def kafka_login(self) -> KafkaLogin:
+        return KafkaLogin(section(self.config, "kafka"))
+
+    def registry(self) -> Registry:
+        return Registry(Transport(RegistryLogin.of(section(self.config, "gma"))))

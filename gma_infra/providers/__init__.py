@@ -1,0 +1,1 @@
+"""Plugin processes: `gma` for subjects and the manifest, and the stand-in for `kafka`."""

@@ -1,0 +1,1 @@
+"""A plan against another plan, or against a live stack: findings, impact and version status."""

@@ -1,0 +1,1 @@
+"""A local Kafka broker, schema registry and Pulumi, for trying things out and for the tests."""

@@ -1,0 +1,2 @@
+owner: "@acme/metadata"
+serves: ["*"]
