@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from gma_infra.findings import Place
 from gma_infra.pdl.models import Models
 from gma_infra.pdl.schema import Element, Enum, Named, Record
 
@@ -19,3 +20,7 @@ class Origins:
         named = self.types.get(type_name)
         members = named.fields if isinstance(named, Record) else named.symbols if isinstance(named, Enum) else ()
         return next((found for found in members if found.name == member), named)
+
+    def locate(self, type_name: str, member: str = "") -> Place | None:
+        element = self.element(type_name, member)
+        return element.place if element else None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-
 from gma_infra.findings import BadInput, error
 from gma_infra.pdl import docs
 from gma_infra.pdl.cursor import NUMBER
@@ -40,7 +38,7 @@ def attributes(element: Element) -> dict[str, Json]:
 
 def weight(found: dict[str, Json]) -> int:
     """About how many characters these attributes take."""
-    return len(found["doc"]) if len(found) == 1 and isinstance(found.get("doc"), str) else len(json.dumps(found))
+    return sum(len(str(value)) for value in found.values())
 
 
 def _doc(element: Element) -> str:

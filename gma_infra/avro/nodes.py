@@ -73,6 +73,10 @@ def _node(schema: Json, namespace: str, known: dict[str, Node], depth: int) -> N
     node = Node(kind, schema, _qualified(schema["name"], namespace if own is None else own))
     known[node.full_name] = node
     namespace = node.full_name.rpartition(".")[0]
+    if kind != "record" and not isinstance(
+        schema["symbols" if kind == "enum" else "size"], list if kind == "enum" else int
+    ):
+        raise ValueError(f"not an Avro schema: {node.full_name} is no proper {kind}")
     node.aliases = [_qualified(alias, namespace) for alias in schema.get("aliases", ())]
     for entry in schema["fields"] if kind == "record" else ():
         node.fields[entry["name"]] = FieldNode(entry["name"], _node(entry["type"], namespace, known, depth + 1), entry)

@@ -28,6 +28,8 @@ from gma_infra.pdl.schema import (
     underlying,
 )
 
+_GIVE_UP = MAX_EXPANDED * 1.1  # a little past the limit, to see which inner records pass it too
+
 schema_text = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 """The one spelling of a schema that is written to files and registered: some registries match bytes."""
 
@@ -38,12 +40,15 @@ class Translator:
     def __init__(self) -> None:
         self.types: dict[str, Named] = {}  # every type written so far, generated ones too
         self._attributes: dict[Element, tuple[dict[str, Json], int]] = {}
+        self.too_large: set[Record] = set()  # so that each record that holds one is refused at once
         self._aliased: dict[Record, list[Field]] = {}
 
     def translate(self, record: Record) -> Json:
         """The schema as parsed JSON, parts of which are shared between results. Raises BadInput."""
         schema = _Schema(self, record)
         result = schema.write(record, "", "", 0)
+        if schema.parts > MAX_EXPANDED:
+            raise _too_large(record)
         self.types.update(schema.written)
         return result
 
@@ -70,7 +75,7 @@ class _Schema:
         self._overridden: set[Named] = set()
         self._replaced: dict[Field, tuple[Type, Json]] = {}
         self._null_first: set[Field] = set()
-        self._parts = 0
+        self.parts = 0
         self._characters = 0
 
     def write(self, type_: Type, namespace: str, package: str, depth: int) -> Json:
@@ -117,12 +122,19 @@ class _Schema:
             schema["package"] = named.package
         if isinstance(named, Enum):
             schema.update(type="enum", symbols=[symbol.name for symbol in named.symbols])
-            self._parts += len(named.symbols)
+            self.parts += len(named.symbols)
         elif isinstance(named, Fixed):
             schema.update(type="fixed", size=named.size)
         else:
             assert isinstance(named, Record)
-            schema["fields"] = self._fields(named, depth + 1)
+            if named in self._translator.too_large:
+                raise _too_large(named)
+            before = self.parts
+            try:
+                schema["fields"] = self._fields(named, depth + 1)
+            finally:
+                if self.parts - before > MAX_EXPANDED:
+                    self._translator.too_large.add(named)
         schema.update(self._attributes(named))
         return schema
 
@@ -146,7 +158,7 @@ class _Schema:
             if field.optional or default is not NO_DEFAULT:
                 later.append((field, entry))
             fields.append(entry)
-        self._parts += len(fields)
+        self.parts += len(fields)
         self._spend()
         for field, entry in later:  # a default can be completed only once the records in it are written
             entry["default"] = self._default(field)
@@ -186,10 +198,11 @@ class _Schema:
         return found
 
     def _spend(self) -> None:
-        self._parts += 1
-        if self._parts > MAX_EXPANDED or self._characters > MAX_SCHEMA_TEXT:
-            message = (
-                f"{self._root.full_name} expands to over {MAX_EXPANDED:,} fields and types,"
-                f" or {MAX_SCHEMA_TEXT:,} characters"
-            )
-            raise BadInput(self._root.error("limit", message, "Split it, or include less."))
+        self.parts += 1
+        if self.parts > _GIVE_UP or self._characters > MAX_SCHEMA_TEXT:
+            raise _too_large(self._root)
+
+
+def _too_large(record: Record) -> BadInput:
+    message = f"{record.full_name} expands to over {MAX_EXPANDED:,} fields and types, or {MAX_SCHEMA_TEXT:,} characters"
+    return BadInput(record.error("limit", message, "Split it, or include less."))

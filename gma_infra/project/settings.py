@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from gma_infra.avro.levels import LEVELS
 from gma_infra.findings import Place
 from gma_infra.project.document import Document
 from gma_infra.project.shape import Many, Shape, matching, refusal, spelled
@@ -15,7 +16,6 @@ from gma_infra.project.shape import Many, Shape, matching, refusal, spelled
 S = TypeVar("S", bound=Shape, covariant=True)
 
 KINDS = ("MCE", "FMCE", "MAE")
-LEVELS = ("BACKWARD", "BACKWARD_TRANSITIVE", "FORWARD", "FORWARD_TRANSITIVE", "FULL", "FULL_TRANSITIVE", "NONE")
 ROLES = {
     "produces": (("Write", "MCE"),),
     "consumes": (("Read", "MAE"),),
