@@ -3,24 +3,18 @@
 import gc
 import sys
 
-import typer
+import click
 
 from gma_infra.cli import avro, check, generate, init, plan, sandbox
 from gma_infra.cli.common import report
 from gma_infra.findings import Failure
 
-app = typer.Typer(
+app = click.Group(
     help="Kafka topics, schema subjects and least-privilege ACLs from annotated PDL aspects.",
     epilog="Exit codes: 0 fine, 1 blocked by findings, 2 bad input, 3 something could not be reached.",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    commands=[avro.avro, check.check, generate.generate, init.init, plan.plan, sandbox.sandbox],
 )
-for command in (init.init, plan.plan, check.check, generate.generate, avro.avro):
-    app.command()(command)
-app.add_typer(sandbox.app, name="sandbox")
 
 
 def main() -> None:
@@ -30,3 +24,5 @@ def main() -> None:
     except Failure as failure:
         report(failure.findings)
         sys.exit(failure.exit_code)
+    finally:
+        gc.freeze()  # spares the exit a last walk over all of it

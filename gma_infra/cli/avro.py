@@ -1,25 +1,27 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from gma_infra.cli.common import HERE, ProjectOption, show
+from gma_infra.cli.common import FOLDER, project_option, show
 from gma_infra.findings import BadInput, Finding, count
 
 
-def avro(
-    models: Annotated[list[Path], typer.Option(metavar="DIR", help="A folder of PDL. Repeat it for each folder.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write <full name>.avsc.")],
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these records.")] = None,
-    project: ProjectOption = HERE,
-) -> None:
-    """Translate PDL records to Avro, as Pegasus does. Needs no project, and goes on past a bad file."""
+@click.command()
+@click.option("--models", multiple=True, required=True, metavar="DIR", help="A folder of PDL. Repeat it for each.")
+@click.option("--out", type=FOLDER, required=True, metavar="DIR", help="Where to write <full name>.avsc.")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@project_option
+def avro(models: tuple[str, ...], out: Path, names: tuple[str, ...], project: Path) -> None:
+    """Translate PDL records to Avro, as Pegasus does.
+
+    Writes each top-level record, or those named. Needs no project, and goes on past a bad file.
+    """
     from gma_infra.workspace.translation import translate_folders
     from gma_infra.workspace.tree import Folder
     from gma_infra.workspace.writing import write_all
 
     findings: list[Finding] = []
-    schemas = translate_folders(Folder(project), [folder.as_posix() for folder in models], names or (), findings)
+    schemas = translate_folders(Folder(project), models, names, findings)
     write_all(out, {f"{name}.avsc": text + "\n" for name, text in schemas.items()})
     show(f"Wrote {count(len(schemas), 'schema')} to {out}.")
     if findings:

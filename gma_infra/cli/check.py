@@ -1,12 +1,18 @@
 import json
+import sys
+from pathlib import Path
 
-import typer
+import click
 
-from gma_infra.cli.common import HERE, Format, FormatOption, ProjectOption, StackOption, report, show
+from gma_infra.cli.common import format_option, project_option, report, show, stack_option
 from gma_infra.findings import BadInput, Finding, count, errors, listing
 
 
-def check(project: ProjectOption = HERE, stack: StackOption = None, format: FormatOption = Format.TEXT) -> None:
+@click.command()
+@project_option
+@stack_option
+@format_option()
+def check(project: Path, stack: str | None, format: str) -> None:
     """Report every problem in the models, the services and each stack."""
     from gma_infra.render.findings import finding_json
     from gma_infra.workspace.load import load_stacks
@@ -28,9 +34,9 @@ def check(project: ProjectOption = HERE, stack: StackOption = None, format: Form
         summary = (
             f"{count(len(read.event_sets), 'aspect')} and {count(len(read.services), 'service')} are fine{stacks}."
         )
-    if format is Format.JSON:
+    if format == "json":
         print(json.dumps({"findings": [finding_json(finding) for finding in findings]}, indent=2))
     else:
         report(findings)
         show(summary)
-    raise typer.Exit(BadInput.exit_code if errors(findings) else 0)
+    sys.exit(BadInput.exit_code if errors(findings) else 0)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, TypeVar
 
-import typer
+import click
 
 from gma_infra.findings import Finding
 from gma_infra.render.terminal import findings_text
@@ -17,22 +16,22 @@ if TYPE_CHECKING:
     from gma_infra.plan.types import Plan
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
+Command = TypeVar("Command", bound=Callable[..., None])
+FOLDER = click.Path(path_type=Path, file_okay=False)
+project_option = click.option(
+    "--project", type=FOLDER, default=".", metavar="DIR", help="The project's folder. Default: here."
+)
+stack_option = click.option("--stack", metavar="NAME", help="The stack whose settings apply.")
 
 
-HERE = Path()
-ProjectOption = Annotated[
-    Path, typer.Option("--project", metavar="DIR", help="The project's folder.", show_default="here")
-]
-StackOption = Annotated[str | None, typer.Option("--stack", metavar="NAME", help="Apply this stack's settings.")]
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
+def format_option(*others: str) -> Callable[[Command], Command]:
+    choice = click.Choice(["text", "json", *others], case_sensitive=False)
+    return click.option("--format", type=choice, default="text", help="How to print the result.")
 
 
 def show(text: str, err: bool = False) -> None:
     """Colour reaches only a terminal, and not one that asks for none."""
-    typer.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
+    click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def report(findings: Sequence[Finding]) -> None:

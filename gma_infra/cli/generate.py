@@ -1,17 +1,16 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from gma_infra.cli.common import HERE, ProjectOption, StackOption, load_plan, show
+from gma_infra.cli.common import FOLDER, load_plan, project_option, show, stack_option
 from gma_infra.findings import count
 
 
-def generate(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
-    project: ProjectOption = HERE,
-    stack: StackOption = None,
-) -> None:
+@click.command()
+@click.option("--out", type=FOLDER, required=True, metavar="DIR", help="Where to write.")
+@project_option
+@stack_option
+def generate(out: Path, project: Path, stack: str | None) -> None:
     """Write every event's .pdl and .avsc."""
     from gma_infra.render.events import event_files
     from gma_infra.workspace.writing import write_all

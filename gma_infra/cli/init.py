@@ -1,7 +1,13 @@
-from gma_infra.cli.common import HERE, ProjectOption, show
+from pathlib import Path
+
+import click
+
+from gma_infra.cli.common import project_option, show
 
 
-def init(project: ProjectOption = HERE) -> None:
+@click.command()
+@project_option
+def init(project: Path) -> None:
     """Scaffold a project in an empty or existing repository. No file is overwritten."""
     from gma_infra.workspace.scaffold import scaffold
     from gma_infra.workspace.writing import write_all

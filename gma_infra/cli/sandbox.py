@@ -1,17 +1,17 @@
 import os
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from gma_infra.cli.common import HERE, ProjectOption, show
+from gma_infra.cli.common import project_option, show
 from gma_infra.findings import BadInput, Place, error
 
 if TYPE_CHECKING:
     from gma_infra.sandbox.servers import Servers
 
-app = typer.Typer(help="A local Kafka broker, registry and Pulumi stack.", no_args_is_help=True, rich_markup_mode=None)
+sandbox = click.Group("sandbox", help="Run a local Kafka broker, registry and Pulumi stack.")
 
 
 def _servers(project: Path) -> "Servers":
@@ -21,8 +21,9 @@ def _servers(project: Path) -> "Servers":
     return Servers(project.resolve() / FOLDER)
 
 
-@app.command()
-def up(project: ProjectOption = HERE) -> None:
+@sandbox.command()
+@project_option
+def up(project: Path) -> None:
     """Start the servers on loopback, and select the stack `local`."""
     from gma_infra.sandbox import environment, toolchain
     from gma_infra.workspace.cache import locked
@@ -56,8 +57,10 @@ def up(project: ProjectOption = HERE) -> None:
     show("The stack `local` is selected. Deploy to it with: gma-infra sandbox run -- pulumi up")
 
 
-@app.command(context_settings={"allow_interspersed_args": False})
-def run(command: Annotated[list[str], typer.Argument(metavar="-- CMD...")], project: ProjectOption = HERE) -> None:
+@sandbox.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, metavar="-- CMD...")
+@project_option
+def run(command: tuple[str, ...], project: Path) -> None:
     """Run a command in the project's folder, with the sandbox's PATH and variables."""
     from gma_infra.sandbox.environment import environment
 
@@ -69,18 +72,19 @@ def run(command: Annotated[list[str], typer.Argument(metavar="-- CMD...")], proj
         raise BadInput(error("sandbox", None, f"{command[0]} cannot be run: {problem.strerror}", "Check it.")) from None
 
 
-@app.command()
-def login(name: str, project: ProjectOption = HERE) -> None:
+@sandbox.command()
+@click.argument("name")
+@project_option
+def login(name: str, project: Path) -> None:
     """Make a login for the principal User:NAME, and print its client settings."""
     for key, value in _servers(project).endpoints().login(name).items():
         show(f"{key}={value}")
 
 
-@app.command()
-def down(
-    project: ProjectOption = HERE,
-    wipe: Annotated[bool, typer.Option("--wipe", help="Also delete the topics, subjects and stack state.")] = False,
-) -> None:
+@sandbox.command()
+@click.option("--wipe", is_flag=True, help="Also delete the topics, subjects and stack state.")
+@project_option
+def down(project: Path, wipe: bool) -> None:
     """Stop the servers. Their data stays."""
     servers = _servers(project)
     servers.down()

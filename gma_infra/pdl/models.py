@@ -176,7 +176,7 @@ class Models:
 
         for group in components(self.modules, ours):
             if all(not self._problems[m] and all(map(self.is_sound, self._uses[m])) for m in group):
-                self._problems[group[0]] = self._rules.check(group)
+                self._problems[group[0]] = self._rules.check(group, [used for m in group for used in self._uses[m]])
                 if not self._problems[group[0]]:
                     continue
             self._unsound.update(group)

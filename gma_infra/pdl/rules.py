@@ -32,10 +32,16 @@ class Rules:
 
     def __init__(self) -> None:
         self._expansion: dict[Named, tuple[int, int]] = {}  # typeref -> types it stands for, their depth
+        self._file_depth: dict[Module, int] = {}
         self._include_depth: dict[Record, int] = {}
 
-    def check(self, group: list[Module]) -> list[Finding]:
-        """Check files that depend on each other. Each stage relies on the one before."""
+    def check(self, group: list[Module], used: list[Module]) -> list[Finding]:
+        """Check files that depend on each other, and on `used`. Each stage relies on the one before."""
+        depth = 1 + max((self._file_depth.get(module, 0) for module in used), default=0)
+        self._file_depth.update(dict.fromkeys(group, depth))
+        if depth > MAX_NESTING:
+            message = f"this leads through a chain of over {MAX_NESTING} files"
+            return [group[0].source.error("limit", group[0].references[0].token, message, "Flatten it.")]
         declarations = [named for module in group for named in module.declarations]
         return (
             list(self._typerefs(declarations))

@@ -22,6 +22,7 @@ Path = tuple[str | int, ...]
 _Mark = tuple[int, int]
 _NULLS = ("", "~", "null", "Null", "NULL")
 _CURLY = "\u201c\u201d\u2018\u2019"
+_FALSE_SPACE = re.compile(r"[ -]*+(?:[^\s#\"']++ *+)?(?<![^ :-])\xa0")
 _CREDENTIAL = re.compile(r"""((?:pass|secret|token|key)\w{0,20}["']?\s*[:=]?\s*|://(?=\S*@))\S.*""", re.IGNORECASE)
 
 
@@ -52,6 +53,10 @@ class Document:
 def read_yaml(file: str, text: str, findings: list[Finding], private: bool = False) -> Document:
     """Adds to `findings` what it can read past, and raises BadInput for what it cannot."""
     blank = Document(file, None, text.split("\n"), {}, private)
+    for number, line in enumerate(blank.lines):
+        if stray := _FALSE_SPACE.match(line):
+            place = blank.at((number, stray.end() - 1))
+            raise BadInput(error("yaml-syntax", place, "to YAML, a no-break space is not a space", "Retype it."))
     try:
         data = _Builder(blank, YAML(typ="base", pure=True).parse(text), findings).document()
     except YAMLError as problem:

@@ -79,6 +79,10 @@ def read_stack(
 ) -> Stack | None:
     """Check `config`, which `document` supplies with positions and with the order of `aspects`."""
     written, _ = written_config(document)
+    for key in document.data if isinstance(document.data, dict) else ():
+        if key.startswith(("gma:", "kafka:")):
+            message = f"Pulumi ignores {key} here"
+            findings.append(error("unknown-key", document.place(key, key=True), message, "Indent it under `config:`."))
     ours: dict[str, Any] = {}
     spellings = {"kafka": KAFKA_KEYS, "gma": StackSettings.spellings()}
     for full_key, value in config.items():

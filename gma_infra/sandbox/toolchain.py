@@ -18,6 +18,7 @@ KAFKA = "4.4.0"
 APICURIO = "2.3.1.Final"
 PULUMI = "3.277.0"
 LANGUAGE_HOST = "3.68.0"  # the last that can be had as a Go module
+PEGASUS = "27.7.18"
 JAVA = 17
 _INSTALL_PULUMI = "https://www.pulumi.com/docs/install/"
 _SDK = "github.com/pulumi/pulumi/sdk/v3"
@@ -52,6 +53,11 @@ def jars(name: str, artifacts: Sequence[str]) -> Path:
 
 def kafka_jars() -> Path:
     return jars(f"kafka-{KAFKA}", [f"org.apache.kafka:kafka_2.13:{KAFKA}", "org.slf4j:slf4j-simple:1.7.36"])
+
+
+def pegasus_jars() -> Path:
+    """LinkedIn's own translator, which the tests and benchmarks compare ours with."""
+    return jars(f"pegasus-{PEGASUS}", [f"com.linkedin.pegasus:data-avro-generator:{PEGASUS}"])
 
 
 def registry_jar() -> Path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from gma_infra.findings import BadInput, Finding
@@ -21,7 +22,7 @@ def read_modules(tree: Tree, folder: str, files: Iterable[str], keep_cr: bool = 
             except BadInput as failure:
                 yield Module(Source(tree.shown(path), relative, ""), findings=failure.findings)
             else:
-                yield parse(Source(tree.shown(path), relative, text if keep_cr else text.replace("\r\n", "\n")))
+                yield parse(Source(tree.shown(path), relative, text if keep_cr else re.sub("\r\n?", "\n", text)))
 
 
 def repeated_types(modules: Iterable[Module]) -> dict[Module, Finding]:
