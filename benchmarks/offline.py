@@ -34,6 +34,17 @@ def project(folder, copies):
     return folder
 
 
+def changed_copy(project, folder):
+    """A repository with three stacks, in which one aspect has gained a field."""
+    shutil.copytree(project, folder)
+    shutil.copytree(Path(__file__).parents[1] / "stacks", folder / "stacks")
+    for command in ("init", "add .", "-c user.name=benchmark -c user.email=benchmark@example.invalid commit -m base"):
+        once(["git", "-C", folder, *command.split()])
+    path = folder / "models/com/linkedin/identity/CorpUserInfo.pdl"
+    path.write_text(path.read_text("utf-8").rpartition("}")[0] + "  desk: optional string\n}\n", "utf-8")
+    return folder
+
+
 def translation(work, command):
     """Each run writes to an empty folder."""
     shutil.rmtree(work / "out", ignore_errors=True)
@@ -74,6 +85,7 @@ def main(work):
             "avro": partial(translation, work, [GMA_INFRA, "avro", "--models", MODELS, "--out", work / "out"]),
             "plan": partial(once, [GMA_INFRA, "plan", "--project", one]),
             "plan as JSON": partial(once, [GMA_INFRA, "plan", "--project", one, "--format", "json"]),
+            "diff": partial(once, [GMA_INFRA, "diff", "HEAD", "--project", changed_copy(one, work / "changed")]),
             "python": partial(once, [sys.executable, "-c", "pass"]),
             "--help": partial(once, [GMA_INFRA, "--help"]),
         }
@@ -85,6 +97,7 @@ def main(work):
     judge("plan / Pegasus", plan.seconds / cost["Pegasus"].seconds, at_most=1.5)
     judge("plan as JSON / Pegasus", cost["plan as JSON"].seconds / cost["Pegasus"].seconds, at_most=1.5)
     judge("plan, MB", max(plan.megabytes, cost["plan as JSON"].megabytes), at_most=300)
+    judge("diff / plan", cost["diff"].seconds / plan.seconds, at_most=2.5)
     judge("ten times the models, time", tenfold.seconds / plan.seconds, at_most=12)
     judge("ten times the models, memory", tenfold.megabytes / plan.megabytes, at_most=12)
     judge("--help less bare Python, s", cost["--help"].seconds - cost["python"].seconds, at_most=0.25)

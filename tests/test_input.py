@@ -236,7 +236,9 @@ def test_any_yaml_gives_settings_or_a_finding(pieces):
         assert failure.findings[0].place.line
 
 
-@pytest.mark.parametrize("command", ["--help", "plan", "check", "generate --out out", "avro --models models --out out"])
+@pytest.mark.parametrize(
+    "command", ["--help", "plan", "check", "diff .", "who *", "generate --out out", "avro --models models --out out"]
+)
 def test_offline_commands_import_no_client(project, command):
     log = run(sys.executable, "-X", "importtime", "-m", "gma_infra", *command.split(), cwd=project.path).ok().err
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}

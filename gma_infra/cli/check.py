@@ -1,20 +1,18 @@
-import json
 import sys
 from pathlib import Path
 
 import click
 
-from gma_infra.cli.common import format_option, project_option, report, show, stack_option
+from gma_infra.cli.common import format_option, project_option, report_as, show, stack_option
 from gma_infra.findings import BadInput, Finding, count, errors, listing
 
 
 @click.command()
 @project_option
 @stack_option
-@format_option()
+@format_option("github")
 def check(project: Path, stack: str | None, format: str) -> None:
     """Report every problem in the models, the services and each stack."""
-    from gma_infra.render.findings import finding_json
     from gma_infra.workspace.load import load_stacks
     from gma_infra.workspace.stacks import StackFiles
     from gma_infra.workspace.tree import Folder
@@ -34,9 +32,7 @@ def check(project: Path, stack: str | None, format: str) -> None:
         summary = (
             f"{count(len(read.event_sets), 'aspect')} and {count(len(read.services), 'service')} are fine{stacks}."
         )
-    if format == "json":
-        print(json.dumps({"findings": [finding_json(finding) for finding in findings]}, indent=2))
-    else:
-        report(findings)
+    report_as(format, findings, project)
+    if format != "json":
         show(summary)
     sys.exit(BadInput.exit_code if errors(findings) else 0)

@@ -39,6 +39,23 @@ def report(findings: Sequence[Finding]) -> None:
         show(findings_text(findings) + "\n", err=True)
 
 
+def report_as(format: str, findings: Sequence[Finding], project: Path) -> None:
+    """Findings alone, in any format."""
+    import json
+
+    from gma_infra.render.findings import annotation, finding_json
+    from gma_infra.workspace.git import path_in_repository
+
+    if format == "json":
+        print(json.dumps({"findings": [finding_json(finding) for finding in findings]}, indent=2))
+    elif format == "github":
+        folder = path_in_repository(project)
+        for finding in findings:
+            show(annotation(finding, folder))
+    else:
+        report(findings)
+
+
 def load_plan(project: Path, stack: str | None) -> Plan:
     from gma_infra.workspace.load import load
     from gma_infra.workspace.tree import Folder

@@ -172,7 +172,7 @@ class _Parser(Cursor):
             self._includes(record)
         self.expect("{")
         while not self.take("}"):
-            record.own_fields.append(self._field())
+            record.own_fields.append(self._field(record))
         if self.tokens[self.at] == "includes":
             if record.includes:
                 self.stop("`includes` stands both before and after the fields", "Keep one list.")
@@ -200,8 +200,8 @@ class _Parser(Cursor):
         del self.findings[known:]
         return not is_field
 
-    def _field(self) -> Field:
-        field = Field(self.source, self.at)
+    def _field(self, record: Record) -> Field:
+        field = Field(self.source, self.at, owner=record.full_name)
         self._preamble_of_entry(field)
         field.name = self.identifier("a field's name or `}`")
         self.expect(":")

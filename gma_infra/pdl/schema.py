@@ -66,6 +66,7 @@ class Field(Element):
     type: Type = NULL
     optional: bool = False
     default: Json = NO_DEFAULT
+    owner: str = ""  # the full name of the record that declares it, which others may include
 
 
 @dataclass(eq=False, slots=True, repr=False)

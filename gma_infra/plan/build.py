@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from gma_infra.findings import Finding, error
-from gma_infra.plan.addresses import Catalog
+from gma_infra.findings import BadInput, Finding, error
+from gma_infra.plan.addresses import Catalog, Selector
 from gma_infra.plan.checks import check_config, check_names
 from gma_infra.plan.grants import Grants
 from gma_infra.plan.topics import number_versions, plan_topics
@@ -37,3 +37,13 @@ def oversized(plan: Plan, aspects: Iterable[AspectPlan]) -> Iterator[Finding]:
             message = f"{aspect.label}'s largest schema has {aspect.schema_bytes:,} bytes; maxSchemaBytes is {limit:,}"
             remedy = "Split the aspect, or raise maxSchemaBytes if the registry takes more."
             yield error("schema-size", aspect.events.place, message, remedy)
+
+
+def select(plan: Plan, address: str) -> list[AspectPlan]:
+    """The aspects that an address on a command line means. Raises BadInput if there is none."""
+    aspects = {(aspect.address, aspect.version): aspect for aspect in plan.all_aspects}
+    findings: list[Finding] = []
+    found = [aspects[version] for version in Catalog(aspects).require(Selector.parse(address), None, findings)]
+    if findings:
+        raise BadInput(*findings)
+    return [aspect for aspect in found if not aspect.retired] or found

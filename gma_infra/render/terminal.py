@@ -11,12 +11,13 @@ from gma_infra.findings import Finding, Place, Severity
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COMMAND = re.compile(r"^( *:)(:)")
 _WIDTH = 110
 
 
 def printable(text: str) -> str:
     """One line that cannot move the cursor, or begin a command to a CI runner."""
-    return _CONTROL.sub(" ", text).replace("##[", "## [")
+    return _COMMAND.sub(r"\1 \2", _CONTROL.sub(" ", text)).replace("##[", "## [")
 
 
 def paint(text: str, style: str) -> str:

@@ -50,3 +50,10 @@ def head_commit(folder: Path) -> str | None:
         return commit_of(folder, "HEAD")
     except Unreachable:
         return None
+
+
+def path_in_repository(folder: Path) -> str:
+    """`sub/folder/`, or "" at the top of a repository and outside any. The folder need not exist yet."""
+    folder = folder.resolve()
+    top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from importlib.metadata import distribution
 from pathlib import Path
 
 from gma_infra.findings import BadInput, Place, error
 from gma_infra.workspace.files import find_yaml
+from gma_infra.workspace.git import path_in_repository
 from gma_infra.workspace.tree import Folder
 
 _STARTER = Path(__file__).parent / "starter"
@@ -17,22 +19,27 @@ _IGNORED = (".venv/", "__pycache__/", "stacks/Pulumi.local.yaml")
 
 def scaffold(project: Path) -> tuple[dict[str, str], list[str]]:
     """The files to write, and what to tell the user about those that exist."""
+    project = project.resolve()
     tree = Folder(project)
-    name = re.sub(r"[^a-z0-9]+", "-", project.resolve().name.lower()).strip("-")[:80]
+    name = re.sub(r"[^a-z0-9]+", "-", project.name.lower()).strip("-")[:80]
     name = f"{name or 'metadata'}-stack" if name in ("", "gma", "kafka", "gma-infra", "pulumi") else name
-    values = {"%NAME%": name, "%REQUIREMENT%": json.dumps(requirement())}
+    folder = path_in_repository(project)
+    values = {"%NAME%": name, "%FOLDER%": json.dumps(f"./{folder}"), "%REQUIREMENT%": json.dumps(requirement())}
     starter = Folder(_STARTER)
     files = {
         path.removesuffix(".in"): re.sub("|".join(values), lambda key: values[key[0]], starter.text(path) or "")
         for path in starter.files(".") or ()
     }
+    # GitHub reads workflows only at the top of a repository.
+    workflow = f"{'../' * folder.count('/')}.github/workflows/gma-infra{f'-{name}' if folder else ''}.yml"
+    files[workflow] = files.pop("workflow.yml")
     _refuse_another_program(tree)
     notes = []
     has_models = any(path.lower().endswith(".pdl") for path in tree.files("models") or ())
     if has_models or find_yaml(tree, "gma"):  # the sample aspect and its services are for an empty folder only
         files = {path: text for path, text in files.items() if not path.startswith(("models/", "services/"))}
     for path in list(files):
-        if tree.read(path) is not None or tree.read(path.replace(".yaml", ".yml")) is not None:
+        if any(os.path.lexists(os.path.normpath(project / each)) for each in (path, path.replace(".yaml", ".yml"))):
             del files[path]
             notes.append(f"kept {path}")
     if "pyproject.toml" not in files and "gma-infra" not in (tree.text("pyproject.toml") or ""):

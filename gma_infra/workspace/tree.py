@@ -12,6 +12,8 @@ from gma_infra.pdl.limits import MAX_FILE_BYTES
 
 
 class Tree(ABC):
+    root: Path  # the project's folder on disk
+
     @abstractmethod
     def read(self, path: str) -> bytes | None:
         """None if there is no such file. More than MAX_FILE_BYTES may be cut short."""

@@ -15,10 +15,10 @@ def write_all(root: Path, files: Mapping[str, str]) -> None:
     """Stage every file beside its place, and only then move them all in, in order."""
     staged: dict[str, str] = {}
     made: list[str] = []
-    target = str(root)
+    target = real_root = os.path.realpath(root)
     try:
         for name, text in files.items():
-            target = os.path.join(root, name)
+            target = os.path.normpath(os.path.join(real_root, name))
             _make_folder(os.path.dirname(target), made)
             exists = os.path.lexists(target)
             if exists:

@@ -77,10 +77,12 @@ class Project:
         self.path.mkdir(parents=True, exist_ok=True)
 
     @classmethod
-    def example(cls, path):
+    def example(cls, path, whole=False):
+        """Unless `whole`, without the guarded aspect and its service."""
         project = cls(path)
-        for folder in ("models", "services", "stacks"):
-            shutil.copytree(ROOT / folder, project.path / folder, ignore=shutil.ignore_patterns("Pulumi.local.yaml"))
+        left_out = shutil.ignore_patterns("Pulumi.local.yaml", *(() if whole else ("*Credentials*", "auth-service*")))
+        for folder in ("models", "services", "stacks", "access"):
+            shutil.copytree(ROOT / folder, project.path / folder, ignore=left_out)
         for file in ("gma.yaml", "Pulumi.yaml", "__main__.py", ".gitignore"):
             shutil.copy(ROOT / file, project.path)
         return project

@@ -1,0 +1,3 @@
+# No glob reaches this aspect: a service must name it, and be listed here.
+owner: "@acme/security"
+allow: [auth-service]

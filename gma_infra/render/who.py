@@ -1,0 +1,53 @@
+"""Who can read and write some aspects."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from gma_infra.findings import listing
+from gma_infra.plan.types import AspectPlan, Grant
+from gma_infra.project.settings import ROLES
+from gma_infra.render.plan import acl_json
+from gma_infra.render.terminal import paint, printable, table
+
+
+def who_text(aspects: Sequence[AspectPlan]) -> str:
+    lines = []
+    for aspect in aspects:
+        state = "  retired" if aspect.retired else "" if aspect.enabled else "  not enabled"
+        lines += ["", paint(aspect.label, "bold") + state]
+        if access := aspect.access:
+            allowed = listing(access.settings.allow, 20) or "nobody"
+            lines.append(
+                printable(f"  guarded by {access.settings.owner or 'its owner'} in {access.place()}: allows {allowed}")
+            )
+        lines += table([_row(grant) for grant in aspect.grants]) or ["  no service uses it"]
+    return "\n".join(lines[1:])
+
+
+def _row(grant: Grant) -> tuple[str, ...]:
+    rights = ", ".join(f"{operation.lower()}s {kind}" for operation, kind in ROLES[grant.role])
+    service = grant.service
+    return service.name, rights, service.owner or "", service.principal, f"{grant.place}  {grant.role}: {grant.written}"
+
+
+def who_json(aspects: Sequence[AspectPlan]) -> str:
+    return json.dumps({"aspects": [_aspect_json(aspect) for aspect in aspects]}, indent=2)
+
+
+def _aspect_json(aspect: AspectPlan) -> dict[str, object]:
+    services = [
+        {
+            "name": grant.service.name,
+            "role": grant.role,
+            "owner": grant.service.owner,
+            "file": grant.place.file,
+            "line": grant.place.line,
+            "acls": [acl_json(acl) for acl in aspect.acls_of(grant)],
+        }
+        for grant in aspect.grants
+    ]
+    access = aspect.access
+    guard = access and {"file": access.document.file, "owner": access.settings.owner, "allow": access.settings.allow}
+    return {"address": aspect.label, "access": guard, "services": services}

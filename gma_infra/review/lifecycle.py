@@ -1,0 +1,46 @@
+"""Reviews an aspect's coming and going: removal, renaming and retirement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gma_infra.findings import Finding, Place, Severity, error, warning
+from gma_infra.plan.types import AspectPlan
+
+RETIRE_FIRST = (
+    "To delete it, list it under `retired`, deploy, and only then remove it."
+    " To keep its topics without its record, run `gma-infra freeze`."
+)
+KEEP_THE_NAME = "Kafka cannot rename a topic. Restore the setting, or pin the old names under the aspect's `topics`."
+
+
+def review_removal(old: AspectPlan) -> Finding:
+    if old.retired:
+        message = "its topics and all their events will be deleted, and its subjects soft-deleted"
+        return warning("topic-deletion", old.events.place, message, "Deploy its retirement to every stack first.")
+    return error("unretired-removal", old.events.place, "it is removed without having been retired", RETIRE_FIRST)
+
+
+def review_state(old: AspectPlan, new: AspectPlan) -> Iterator[Finding]:
+    if renamed := [kind for kind, name in _names(old).items() if _names(new)[kind] != name]:
+        message = "its topics would get other names, and so be deleted and made anew"
+        yield error("topic-renamed", _cause(old, new, renamed[0]), message, KEEP_THE_NAME)
+    if new.replication_factor != old.replication_factor:
+        message = f"replicationFactor goes from {old.replication_factor} to {new.replication_factor}"
+        remedy = "Reassign the replicas with Kafka's own tools first: a deployment refuses until the cluster agrees."
+        yield warning("replication-change", new.place_of("replicationFactor"), message, remedy)
+    if new.retired and not old.retired:
+        message = "it is retired, so its grants go and its topics lose their protection; the events stay"
+        yield Finding("retirement", Severity.NOTE, new.place_of("retired"), message, "To undo it, remove this entry.")
+
+
+def _names(aspect: AspectPlan) -> dict[str, str]:
+    return {topic.event.kind: topic.name for topic in aspect.topics}
+
+
+def _cause(old: AspectPlan, new: AspectPlan, kind: str) -> Place:
+    for key in (kind, "topicPrefix", "topicPattern"):
+        before, after = old.places.get(key), new.places.get(key)
+        if (before and before.text) != (after and after.text):
+            return after or before or new.events.place
+    return new.events.place

@@ -1,0 +1,2 @@
+owner: "@acme/security"
+serves: [CorpUser.CorpUserCredentials]
