@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from gma_infra.cli import avro, check, diff, generate, init, plan, sandbox, who
+from gma_infra.cli import avro, bump, check, diff, freeze, generate, init, plan, refresh, sandbox, status, who
 from gma_infra.cli.common import report
 from gma_infra.findings import Failure
 
@@ -13,7 +13,20 @@ app = click.Group(
     help="Kafka topics, schema subjects and least-privilege ACLs from annotated PDL aspects.",
     epilog="Exit codes: 0 fine, 1 blocked by findings, 2 bad input, 3 something could not be reached.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    commands=[avro.avro, check.check, diff.diff, generate.generate, init.init, plan.plan, sandbox.sandbox, who.who],
+    commands=[
+        *(
+            avro.avro,
+            bump.bump,
+            check.check,
+            diff.diff,
+            freeze.freeze,
+            generate.generate,
+            init.init,
+            plan.plan,
+            who.who,
+        ),
+        *(refresh.refresh, sandbox.sandbox, status.status),
+    ],
 )
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from gma_infra.findings import Finding
+from gma_infra.findings import Blocked, Finding, error
 from gma_infra.render.terminal import findings_text
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ project_option = click.option(
     "--project", type=FOLDER, default=".", metavar="DIR", help="The project's folder. Default: here."
 )
 stack_option = click.option("--stack", metavar="NAME", help="The stack whose settings apply.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Go on without asking.")
 
 
 def format_option(*others: str) -> Callable[[Command], Command]:
@@ -32,6 +34,14 @@ def format_option(*others: str) -> Callable[[Command], Command]:
 def show(text: str, err: bool = False) -> None:
     """Colour reaches only a terminal, and not one that asks for none."""
     click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise Blocked(error("confirmation", None, "nothing was changed, as there is nobody to ask", "Give --yes."))
+    click.confirm(f"\n{question}", abort=True)
 
 
 def report(findings: Sequence[Finding]) -> None:

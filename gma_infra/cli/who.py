@@ -7,13 +7,19 @@ from gma_infra.cli.common import format_option, load_plan, project_option, show,
 
 @click.command()
 @click.argument("address")
+@click.option("--live", is_flag=True, help="Add what the cluster allows.")
 @project_option
 @stack_option
 @format_option()
-def who(address: str, project: Path, stack: str | None, format: str) -> None:
+def who(address: str, live: bool, project: Path, stack: str | None, format: str) -> None:
     """Show who can read and write an aspect, with the line that grants it."""
     from gma_infra.plan.build import select
     from gma_infra.render.who import who_json, who_text
 
-    aspects = select(load_plan(project, stack), address)
-    show(who_json(aspects) if format == "json" else who_text(aspects))
+    if live:
+        from gma_infra.live.standing import read_acls
+
+        plan, acls = read_acls(project, stack)
+    else:
+        plan, acls = load_plan(project, stack), None
+    show((who_json if format == "json" else who_text)(select(plan, address), acls))

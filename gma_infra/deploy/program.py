@@ -18,15 +18,11 @@ from typing import NoReturn, TypeVar
 import pulumi
 from pulumi.runtime.config import CONFIG, get_config_env, get_config_secret_keys_env
 
-from gma_infra.deploy.resources import AspectComponent, ManifestResource, acl_resource
+from gma_infra.deploy.preflight import admit, plugin_run
+from gma_infra.deploy.resources import AspectComponent, acl_resource
 from gma_infra.findings import Failure
-from gma_infra.live.cluster import Cluster
-from gma_infra.live.observe import observe_cluster, observe_registry
 from gma_infra.live.stack import LiveStack
-from gma_infra.plan.observed import Observed
-from gma_infra.render.terminal import finding_text, findings_text, uncoloured
-from gma_infra.review.proposal import propose
-from gma_infra.workspace.git import head_commit
+from gma_infra.render.terminal import findings_text, uncoloured
 
 T = TypeVar("T")
 AT_ONCE = 16  # aspects; the SDK's cost grows with the square of the outputs that are pending
@@ -58,22 +54,30 @@ async def _program() -> None:
 
 
 async def _deploy(stack: LiveStack) -> None:
-    loaded = stack.load()
-    plan = loaded.plan
-    cluster = observe_cluster(plan, Cluster(stack.kafka_login()), may_write=not pulumi.runtime.is_dry_run())
-    observed = Observed(cluster, observe_registry(plan, stack.registry()))
-    await ManifestResource(propose(plan, observed, head_commit(stack.project))).urn.future()
-    for finding in loaded.warnings:
-        pulumi.log.warn(uncoloured(finding_text(finding)))
-    components = [AspectComponent(aspect) for aspect in plan.aspects]
-    await _declare(components, lambda part: [part.subject(topic, {}) for topic in part.aspect.topics])
+    standing = await admit(stack)
+    admission, subjects = standing.admission, standing.observed.registry.subjects
+    claims = {topic.name: topic for aspect in admission.kept for topic in aspect.topics}
+    components = [AspectComponent(aspect) for aspect in standing.plan.all_aspects if aspect.topics[0].name in claims]
+
+    def in_registry(part: AspectComponent) -> list[pulumi.Resource]:
+        fields = standing.review.fields.get(part.aspect.key, ())
+        return [part.subject(topic, subjects.get(topic.subject), fields) for topic in part.aspect.topics]
+
+    await _declare(components, in_registry)
+    run = await plugin_run()
+    if run["failedSubjects"]:  # under --continue-on-error, the engine would go on to grant and to delete
+        _fail()
+    may_import = run["checkedSubjects"] == len(claims)  # under --target, an import would corrupt the state
 
     def on_cluster(part: AspectComponent) -> list[pulumi.Resource]:
-        topics = [part.topic(topic, False, False) for topic in part.aspect.topics]
+        topics = [
+            part.topic(topic, may_import and claims[topic.name].exists, bool(admission.set_by_hand(claims[topic.name])))
+            for topic in part.aspect.topics
+        ]
         return topics + [acl_resource(acl, part) for acl in part.aspect.acls]
 
     await _declare(components, on_cluster)
-    await _declare(sorted(plan.service_acls), lambda acl: [acl_resource(acl)], AT_ONCE * 10)
+    await _declare(sorted(standing.plan.service_acls), lambda acl: [acl_resource(acl)], AT_ONCE * 10)
 
 
 async def _declare(items: Iterable[T], declare: Callable[[T], list[pulumi.Resource]], at_once: int = AT_ONCE) -> None:

@@ -6,23 +6,28 @@ change: Pulumi would create the resource anew and then delete it under its old U
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from pathlib import Path
 
 import pulumi
 import pulumi_kafka
 
 from gma_infra.plan import manifest
+from gma_infra.plan.observed import LiveSubject
 from gma_infra.plan.types import Acl, AspectPlan, Topic
 from gma_infra.providers import subject
 from gma_infra.providers.manifest import PROPOSAL
 from gma_infra.review.proposal import Proposal
+from gma_infra.review.schemas import FieldChange
+
+_MOST_FIELDS = 12
 
 
 class ManifestResource(pulumi.CustomResource):
     record: pulumi.Output[str | None]
 
-    def __init__(self, proposal: Proposal) -> None:
-        inputs = {"proposal": PROPOSAL.dump_json(proposal).decode(), "record": None}
+    def __init__(self, proposal: Proposal, project: Path) -> None:
+        inputs = {"proposal": PROPOSAL.dump_json(proposal).decode(), "project": str(project.resolve()), "record": None}
         protect = not all(aspect.retired for aspect in proposal.aspects)
         super().__init__(manifest.TYPE, manifest.NAME, inputs, pulumi.ResourceOptions(protect=protect))
 
@@ -34,7 +39,14 @@ class AspectComponent(pulumi.ComponentResource):
         super().__init__("gma:index:Aspect", aspect.key)
         self.aspect = aspect
 
-    def subject(self, topic: Topic, seen: Mapping[str, object]) -> pulumi.Resource:
+    def subject(self, topic: Topic, live: LiveSubject | None, fields: Sequence[FieldChange]) -> pulumi.Resource:
+        seen: dict[str, object] = {}
+        if live and not live.is_current:  # the preview then shows these inputs, in place of two walls of JSON
+            seen["supersedes"] = live.latest.number
+            for field in fields[:_MOST_FIELDS]:
+                key = f"{field.kind} {field.path}"
+                seen[key] = f"{seen[key]}; {field.detail}" if key in seen else field.detail
+            seen |= {"more fields": str(len(fields) - _MOST_FIELDS)} if len(fields) > _MOST_FIELDS else {}
         inputs = {"name": topic.subject, "schema": topic.event.text, "compatibility": self.aspect.compatibility, **seen}
         options = pulumi.ResourceOptions(parent=self, protect=not self.aspect.retired)
         return pulumi.CustomResource(subject.TYPE, topic.subject, inputs, options)
@@ -44,9 +56,9 @@ class AspectComponent(pulumi.ComponentResource):
         return pulumi_kafka.Topic(
             topic.name,
             name=topic.name,
-            partitions=self.aspect.partitions,
-            replication_factor=self.aspect.replication_factor,
-            config=dict(self.aspect.config) or None,
+            partitions=topic.settings.partitions,
+            replication_factor=topic.settings.replication_factor,
+            config=dict(topic.settings.config) or None,
             opts=pulumi.ResourceOptions(
                 parent=self,
                 protect=not self.aspect.retired,

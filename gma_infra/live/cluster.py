@@ -12,8 +12,7 @@ from confluent_kafka import KafkaError, KafkaException, admin
 
 from gma_infra.findings import BadInput, Unreachable, error
 from gma_infra.live.logins import KafkaLogin
-from gma_infra.plan.observed import LiveTopic
-from gma_infra.plan.types import Acl
+from gma_infra.plan.types import Acl, TopicSettings
 
 T = TypeVar("T")
 TIMEOUT = 20.0
@@ -111,7 +110,7 @@ class Cluster:
         return [_acl(b) for b in self.wait(self.admin.describe_acls(filter_, request_timeout=TIMEOUT), "list ACLs")]
 
     def objections(
-        self, new: Mapping[str, LiveTopic], altered: Mapping[str, LiveTopic], may_write: bool
+        self, new: Mapping[str, TopicSettings], altered: Mapping[str, TopicSettings], may_write: bool
     ) -> dict[str, str]:
         """Ask the broker, without writing, why it would refuse these topics. A login that only previews is not told."""
         futures: dict[str, Any] = {}
@@ -141,7 +140,7 @@ class Cluster:
         return Unreachable(error("cluster-unreachable", None, message, remedy))
 
 
-def new_topic(name: str, topic: LiveTopic) -> Any:
+def new_topic(name: str, topic: TopicSettings) -> Any:
     return admin.NewTopic(name, topic.partitions, topic.replication_factor, config=dict(topic.config))
 
 

@@ -23,7 +23,7 @@ _LOGIN_REMEDY = "Check gma:registryUsername and gma:registryPassword, gma:regist
 
 
 class Transport:
-    def __init__(self, login: RegistryLogin, timeout: float = 10.0, first_wait: float = 0.1) -> None:
+    def __init__(self, login: RegistryLogin, timeout: float = 8.0, first_wait: float = 0.1) -> None:
         self._timeout = timeout
         self._first_wait = first_wait
         headers = {"Accept": f"{MEDIA_TYPE}, application/json", "Content-Type": MEDIA_TYPE}

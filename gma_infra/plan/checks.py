@@ -59,7 +59,10 @@ def check_names(aspects: Iterable[AspectPlan]) -> Iterator[Finding]:
 def check_config(aspects: Iterable[AspectPlan]) -> Iterator[Finding]:
     """Vendors add settings of their own, so the broker has the last word on an unknown one."""
     entries: dict[tuple[str, str, Place], None] = {
-        (key, value, aspect.place_of(key)): None for aspect in aspects for key, value in aspect.config.items()
+        (key, value, topic.place_of(key)): None
+        for aspect in aspects
+        for topic in aspect.topics
+        for key, value in topic.settings.config.items()
     }
     for key, value, place in entries:
         if key in _WHOLE_NUMBERS and not re.fullmatch(r"-?[0-9]{1,19}", value):

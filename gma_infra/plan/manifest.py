@@ -28,6 +28,7 @@ class TopicEntry(_Stored):
 class Leftovers(_Stored):
     """What is no longer declared, and is ours until the cluster has lost it. Its shrinking is not a change."""
 
+    topics: list[str] = []
     acls: list[str] = []
     config: dict[str, list[str]] = {}
 
@@ -45,6 +46,9 @@ class Manifest(_Stored):
 
     def declares_the_same(self, other: Manifest) -> bool:
         return all(getattr(self, key) == getattr(other, key) for key in ("format", "cluster_id", "topics", "acls"))
+
+    def owned_topics(self) -> set[str]:
+        return {*self.topics, *self.leftovers.topics}
 
     def owned_acls(self) -> set[str]:
         return {*self.acls, *self.leftovers.acls}

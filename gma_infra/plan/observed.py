@@ -5,21 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gma_infra.plan.types import Acl
-
-
-@dataclass(frozen=True)
-class LiveTopic:
-    partitions: int
-    replication_factor: int
-    config: Mapping[str, str]  # its own overrides
+from gma_infra.plan.types import Acl, TopicSettings
 
 
 @dataclass(frozen=True)
 class LiveCluster:
     cluster_id: str | None
     names: frozenset[str]  # every topic that the login may see
-    topics: Mapping[str, LiveTopic]  # those that were asked for and exist
+    topics: Mapping[str, TopicSettings]  # those that were asked for and exist
     acls: frozenset[Acl] | None  # None where the login cannot be used to list them
     objections: Mapping[str, str] = field(default_factory=dict)  # topic -> why the broker would refuse its write
 
@@ -34,7 +27,7 @@ class SchemaVersion:
 class LiveSubject:
     versions: tuple[SchemaVersion, ...]  # the latest last; the earlier ones only if it is not the plan's
     is_current: bool
-    level: str | None = None  # its own, where it was asked for
+    level: str | None = None  # its own, or "" if it has none; None unless it was asked for
 
     @property
     def latest(self) -> SchemaVersion:
@@ -46,6 +39,10 @@ class LiveRegistry:
     subjects: Mapping[str, LiveSubject]  # those that were asked for and exist
     global_level: str
     stores_none: bool  # if not, a subject at NONE falls back to the global level
+
+    def in_force(self, declared: str) -> str:
+        """The level by which a schema will be judged, as the declared level is set just before it is registered."""
+        return self.global_level if declared == "NONE" and not self.stores_none else declared
 
 
 @dataclass(frozen=True)

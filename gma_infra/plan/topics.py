@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from gma_infra.aspects.aspect import EventSet
+from gma_infra.aspects.aspect import Event, EventSet
 from gma_infra.findings import Finding, Place, error, warning
 from gma_infra.plan.addresses import Catalog, Selector, Version
-from gma_infra.plan.types import AspectPlan, Project, Topic
-from gma_infra.project.settings import ProjectSettings
+from gma_infra.plan.types import AspectPlan, Project, Topic, TopicSettings
+from gma_infra.project.settings import KINDS, Declared
+from gma_infra.project.shape import Shape
 from gma_infra.project.stack import Stack
-
-_SIMPLE = {
-    "partitions": "partitions",
-    "replication_factor": "replicationFactor",
-    "compatibility": "compatibility",
-    "enabled": "enabled",
-}
 
 
 @dataclass
-class _Settings:
+class _Layers:
+    """Settings by their key in a file, each with the place of its latest value."""
+
     values: dict[str, Any]
     places: dict[str, Place]
-    config: dict[str, str] = field(default_factory=dict)
-    topics: dict[str, str] = field(default_factory=dict)
+
+    def copy(self) -> _Layers:
+        return _Layers(dict(self.values), dict(self.places))
+
+    def update(self, other: _Layers) -> None:
+        self.values |= other.values
+        self.places |= other.places
 
 
 def number_versions(project: Project, findings: list[Finding]) -> dict[Version, EventSet]:
@@ -67,66 +68,86 @@ def plan_topics(
 ) -> dict[Version, AspectPlan]:
     """Later wins: the stack's defaults, `aspects` in gma.yaml, the stack's `aspects`."""
     config = project.config
-    values = {
-        "partitions": stack.settings.partitions,
-        "replication_factor": stack.settings.replication_factor,
-        "compatibility": config.settings.compatibility,
-        "enabled": True,
-        "retired": False,
+    of_aspect = _Layers({"compatibility": config.settings.compatibility, "enabled": True, "retired": False}, {})
+    places = {key: config.place(key) for key in ("compatibility", "topicPattern")} | {
+        "topicPrefix": stack.place("topicPrefix")
     }
-    sources = {"compatibility": config, "topicPattern": config}
-    keys = (*_SIMPLE.values(), "topicPrefix", "topicPattern")
-    places = {key: place for key in keys if (place := sources.get(key, stack).place(key)).line}
-    settled = {version: _Settings(dict(values), dict(places)) for version in versions}
+    of_aspect.places = {key: place for key, place in places.items() if place.line}
+    of_topic = _topic_layer(stack.settings.partitions, stack.settings.replication_factor, {}, stack)
+    of_topic.places[""] = stack.place()
+    aspects = {version: of_aspect.copy() for version in versions}
+    topics = {version: {kind: of_topic.copy() for kind in KINDS} for version in versions}
     for source in (config, stack):
         for written, entry in source.settings.aspects.items():
-            selector = Selector.parse(written)
+            selector, at = Selector.parse(written), ("aspects", written)
             if entry.version and source is stack:
                 message = "an aspect's version must be the same in every stack"
-                findings.append(error("bad-value", stack.place("aspects", written, "version"), message, "Move it."))
-            for version in catalog.require(selector, source.place("aspects", written, key=True), findings):
-                settings = settled[version]
-                for name, key in _SIMPLE.items():
-                    if (value := getattr(entry, name)) is not None:
-                        settings.values[name] = value
-                        settings.places[key] = source.place("aspects", written, key)
-                for key, value in entry.config.items():
-                    settings.config[key] = value
-                    settings.places[key] = source.place("aspects", written, "config", key, key=True)
-                for kind, name in entry.topics.items():
-                    settings.topics[kind] = name if selector.version else name + _suffix(version[1])
-                    settings.places[kind] = source.place("aspects", written, "topics", kind)
+                findings.append(error("bad-value", stack.place(*at, "version"), message, "Move it to gma.yaml."))
+            layers: list[tuple[tuple[str, ...], _Layers]] = [
+                (KINDS, _topic_layer(entry.partitions, entry.replication_factor, entry.config, source, *at))
+            ]
+            for kind, own in entry.per_event.items():
+                layer = _topic_layer(own.partitions, own.replication_factor, own.config, source, *at, "perEvent", kind)
+                layers.append(((kind,), layer))
+            for version in catalog.require(selector, source.place(*at, key=True), findings):
+                aspects[version].update(
+                    _layer({"compatibility": entry.compatibility, "enabled": entry.enabled}, source, *at)
+                )
+                suffix = "" if selector.version else _suffix(version[1])
+                aspects[version].update(
+                    _layer({k: name + suffix for k, name in entry.topics.items()}, source, *at, "topics")
+                )
+                for kinds, layer in layers:
+                    for kind in kinds:
+                        topics[version][kind].update(layer)
         for index, written in enumerate(source.settings.retired):
             for version in catalog.select(Selector.parse(written)):
-                settled[version].values["retired"] = True
-                settled[version].places["retired"] = source.place("retired", index)
+                aspects[version].update(_Layers({"retired": True}, {"retired": source.place("retired", index)}))
     how_many = Counter(address for address, _ in versions)
-    return {
-        version: _aspect(events, version[1], how_many[version[0]] > 1, settled[version], config.settings, stack)
-        for version, events in versions.items()
-    }
+    planned = {}
+    for (address, number), events in versions.items():
+        settled = aspects[address, number]
+        names = _names(address, number, config.settings.topic_pattern) | settled.values
+        planned[address, number] = AspectPlan(
+            events=events,
+            version=number,
+            label=f"{address}@{number}" if how_many[address] > 1 or number > 1 else address,
+            topics=tuple(
+                _topic(stack.settings.topic_prefix + names[event.kind], event, topics[address, number][event.kind])
+                for event in events.events
+            ),
+            compatibility=settled.values["compatibility"],
+            enabled=settled.values["enabled"],
+            retired=settled.values["retired"],
+            places=settled.places,
+        )
+    return planned
 
 
-def _aspect(
-    events: EventSet, version: int, has_siblings: bool, settings: _Settings, project: ProjectSettings, stack: Stack
-) -> AspectPlan:
-    entity, _, aspect = events.address.partition(".")
-    pattern = (
-        project.topic_pattern if "{version}" in project.topic_pattern else project.topic_pattern + _suffix(version)
-    )
-    topics = []
-    for event in events.events:
-        usual = pattern.format(event=event.kind, entity=entity, aspect=aspect, version=version)
-        topics.append(Topic(stack.settings.topic_prefix + settings.topics.get(event.kind, usual), event))
-    return AspectPlan(
-        events=events,
-        version=version,
-        label=f"{events.address}@{version}" if has_siblings or version > 1 else events.address,
-        topics=tuple(topics),
-        config=dict(sorted(settings.config.items())),
-        places=settings.places,
-        **settings.values,
-    )
+def _layer(values: Mapping[str, Any], source: Declared[Shape], *path: str) -> _Layers:
+    given = {key: value for key, value in values.items() if value is not None}
+    return _Layers(given, {key: source.place(*path, key) for key in given})
+
+
+def _topic_layer(
+    partitions: int | None, replicas: int | None, config: Mapping[str, str], source: Declared[Shape], *path: str
+) -> _Layers:
+    layer = _layer({"partitions": partitions, "replicationFactor": replicas}, source, *path)
+    places = {key: source.place(*path, "config", key, key=True) for key in config}
+    layer.update(_Layers({f"config {key}": value for key, value in config.items()}, places))
+    return layer
+
+
+def _topic(name: str, event: Event, layers: _Layers) -> Topic:
+    values = layers.values
+    config = {key.removeprefix("config "): values[key] for key in sorted(values) if key.startswith("config ")}
+    return Topic(name, event, TopicSettings(values["partitions"], values["replicationFactor"], config), layers.places)
+
+
+def _names(address: str, version: int, pattern: str) -> dict[str, Any]:
+    entity, _, aspect = address.partition(".")
+    pattern += "" if "{version}" in pattern else _suffix(version)
+    return {kind: pattern.format(event=kind, entity=entity, aspect=aspect, version=version) for kind in KINDS}
 
 
 def _suffix(version: int) -> str:

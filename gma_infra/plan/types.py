@@ -75,9 +75,24 @@ def subject_of(topic: str) -> str:
 
 
 @dataclass(frozen=True)
+class TopicSettings:
+    partitions: int
+    replication_factor: int
+    config: Mapping[str, str]  # the topic's own overrides
+
+    def by_key(self) -> dict[str, object]:
+        return {"partitions": self.partitions, "replicationFactor": self.replication_factor, **self.config}
+
+
+@dataclass(frozen=True)
 class Topic:
     name: str
     event: Event
+    settings: TopicSettings
+    places: Mapping[str, Place]  # where each setting got its value; under "", the stack's file
+
+    def place_of(self, setting: str) -> Place:
+        return self.places.get(setting, self.places[""])
 
     @property
     def subject(self) -> str:
@@ -115,9 +130,6 @@ class AspectPlan:
     version: int
     label: str  # the address, with the version where there is more than the first
     topics: tuple[Topic, ...]
-    partitions: int
-    replication_factor: int
-    config: Mapping[str, str]
     compatibility: str
     enabled: bool
     retired: bool
@@ -132,6 +144,11 @@ class AspectPlan:
     @property
     def key(self) -> str:
         return f"{self.address}@{self.version}"
+
+    @property
+    def is_wanted(self) -> bool:
+        """If not, no stack creates it, though one that has it keeps it."""
+        return self.enabled and not self.retired
 
     @property
     def schema_bytes(self) -> int:

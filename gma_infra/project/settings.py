@@ -47,6 +47,7 @@ def _topic_pattern(pattern: str) -> str:
 
 
 Level = Annotated[str, AfterValidator(spelled(*LEVELS))]
+Kind = Annotated[str, AfterValidator(spelled(*KINDS))]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Name = Annotated[str, matching(_IDENTIFIER, "must be letters, digits and _", "Write a name such as CorpUser.")]
 GroupName = Annotated[
@@ -78,14 +79,18 @@ class Location(Shape):
         return self
 
 
-class AspectSettings(Shape):
+class EventSettings(Shape):
     partitions: Count | None = None
     replication_factor: Annotated[int, Field(ge=1, lt=2**15)] | None = None
     config: dict[Annotated[str, AfterValidator(str.lower)], Annotated[str, BeforeValidator(_config_text)]] = {}
+
+
+class AspectSettings(EventSettings):
+    per_event: dict[Kind, EventSettings] = {}
     compatibility: Level | None = None
     version: Count | None = None
     enabled: bool | None = None
-    topics: dict[Annotated[str, AfterValidator(spelled(*KINDS))], str] = {}
+    topics: dict[Kind, str] = {}
 
 
 class ProjectSettings(Shape):

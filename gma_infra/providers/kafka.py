@@ -18,8 +18,7 @@ from confluent_kafka import admin
 from gma_infra.findings import Blocked, Unreachable, error
 from gma_infra.live.cluster import TIMEOUT, Cluster, binding, new_topic
 from gma_infra.live.logins import KafkaLogin
-from gma_infra.plan.observed import LiveTopic
-from gma_infra.plan.types import Acl
+from gma_infra.plan.types import Acl, TopicSettings
 from gma_infra.providers.protocol import Diff, Handler, Plugin, Properties, once, serve
 
 _ACL_KEYS = (  # in the order of an id
@@ -93,7 +92,7 @@ class _Topics(Handler):
         cluster = self._cluster()
         if not (shape := cluster.shapes(id_).get(id_)):
             return None
-        state = _state(id_, LiveTopic(*shape, cluster.configs([id_], _READ_SOURCES)[id_]))
+        state = _state(id_, TopicSettings(*shape, cluster.configs([id_], _READ_SOURCES)[id_]))
         return {key: value for key, value in state.items() if key != "id" and value != {}}, state
 
     def delete(self, id_: str) -> None:
@@ -112,11 +111,11 @@ class _Topics(Handler):
         return {"id": str(len(entries)), "lists": entries}
 
 
-def _wanted(inputs: Properties) -> LiveTopic:
-    return LiveTopic(int(inputs["partitions"]), int(inputs["replicationFactor"]), inputs.get("config") or {})
+def _wanted(inputs: Properties) -> TopicSettings:
+    return TopicSettings(int(inputs["partitions"]), int(inputs["replicationFactor"]), inputs.get("config") or {})
 
 
-def _state(name: str, topic: LiveTopic) -> Properties:
+def _state(name: str, topic: TopicSettings) -> Properties:
     shape = {"partitions": topic.partitions, "replicationFactor": topic.replication_factor}
     return {"id": name, "name": name, **shape, "config": dict(topic.config)}
 

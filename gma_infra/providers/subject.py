@@ -10,8 +10,10 @@ import json
 from collections.abc import Callable
 
 from gma_infra.avro.identity import same_schema
+from gma_infra.live.observe import read_subject
 from gma_infra.live.registry import Registry
 from gma_infra.providers.protocol import Diff, Handler, Properties
+from gma_infra.review.stores import SubjectStore
 
 TYPE = "gma:index:Subject"
 _LASTING = ("name", "schema", "compatibility")
@@ -39,8 +41,15 @@ class Subjects(Handler):
         name, level, supersedes = inputs["name"], inputs["compatibility"], inputs.get("supersedes")
         state = {"name": name, "compatibility": level}
         if not preview:
+            registry, schema = self._registry(), inputs["schema"]
+
+            def publish() -> None:
+                state["version"] = registry.publish(name, schema, level, supersedes).number
+
             self.unfinished.add(name)
-            state["version"] = self._registry().publish(name, inputs["schema"], level, supersedes).number
+            live = read_subject(registry, name, schema)
+            may_revert = live is not None and live.latest.number == supersedes
+            SubjectStore(name, live, schema, level, may_revert, publish).upgrade()
             self.unfinished.remove(name)
         return name, state | ({"superseded": supersedes} if supersedes else {})
 

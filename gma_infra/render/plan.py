@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from itertools import groupby
 
 from gma_infra.findings import count
 from gma_infra.pdl.schema import Json
@@ -16,19 +17,18 @@ def plan_text(plan: Plan) -> str:
     for aspect in plan.aspects:
         state = "  retired" if aspect.retired else "  frozen" if aspect.events.frozen_version else ""
         lines.append(paint(aspect.label, "bold") + paint(f"  {aspect.events.type}{state}", "dim"))
-        settings = [count(aspect.partitions, "partition"), count(aspect.replication_factor, "replica")]
-        settings += (aspect.compatibility, *(f"{key}={value}" for key, value in aspect.config.items()))
-        lines.append(printable("  " + ", ".join(settings)))
-        lines += table([(topic.name, f"subject {topic.subject}") for topic in aspect.topics])
+        for settings, topics in groupby(aspect.topics, lambda topic: topic.settings):
+            words = [count(settings.partitions, "partition"), count(settings.replication_factor, "replica")]
+            words += (aspect.compatibility, *(f"{key}={value}" for key, value in settings.config.items()))
+            lines.append(printable("  " + ", ".join(words)))
+            lines += table([(topic.name, f"subject {topic.subject}") for topic in topics])
         lines += (*_acl_table(aspect.acls), "")
     if plan.service_acls:
         lines += (paint("Groups and transactional ids", "bold"), *_acl_table(sorted(plan.service_acls)), "")
-    topics = sum(len(aspect.topics) for aspect in plan.aspects)
-    totals = zip(
-        (len(plan.aspects), topics, topics, len(plan.acls)), ("aspect", "topic", "subject", "ACL"), strict=True
-    )
+    total = sum(len(aspect.topics) for aspect in plan.aspects)
+    totals = zip((len(plan.aspects), total, total, len(plan.acls)), ("aspect", "topic", "subject", "ACL"), strict=True)
     off = len(plan.all_aspects) - len(plan.aspects)
-    lines.append(", ".join(count(*total) for total in totals) + (f"; {off} more not enabled" if off else ""))
+    lines.append(", ".join(count(*each) for each in totals) + (f"; {off} more not enabled" if off else ""))
     return "\n".join(lines)
 
 
@@ -60,9 +60,9 @@ def plan_json(plan: Plan) -> str:
             json.dumps(
                 {
                     "name": topic.name,
-                    "partitions": aspect.partitions,
-                    "replicationFactor": aspect.replication_factor,
-                    "config": aspect.config,
+                    "partitions": topic.settings.partitions,
+                    "replicationFactor": topic.settings.replication_factor,
+                    "config": topic.settings.config,
                 }
             )
             for aspect, topic in topics

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from gma_infra.findings import Finding, in_order, listing
 from gma_infra.plan.build import oversized
-from gma_infra.plan.observed import LiveTopic
 from gma_infra.plan.types import Acl, AspectPlan, Plan
 from gma_infra.review.lifecycle import review_removal, review_state
 from gma_infra.review.result import Affected, AspectChange, GrantChange, Review
@@ -71,7 +70,7 @@ class _Reviewer:
             elif before:
                 tally.add(before, review_removal(before))
                 self._note(before, name, "removed", SchemaVerdict(breaking=not before.retired), topics=True)
-            elif after and after.enabled and not after.retired:
+            elif after and after.is_wanted:
                 self._added(after, old, new, tally)
         for finding in (*tally.findings(), *oversized(new, new.aspects)):
             self.findings.setdefault(finding, []).append(name)
@@ -101,7 +100,8 @@ class _Reviewer:
         settings = list(changed_settings(old, new))
         tally.extend(new, state)
         if settings:
-            tally.extend(new, review_topic(LiveTopic(old.partitions, old.replication_factor, old.config), new))
+            for before, after in zip(old.topics, new.topics, strict=True):
+                tally.extend(new, review_topic(before.settings, after))
             tally.extend(new, review_level(old.compatibility, new))
         change = "disabled" if not new.enabled else "changed"
         if old.retired != new.retired:

@@ -11,6 +11,7 @@ RETIRE_FIRST = (
     "To delete it, list it under `retired`, deploy, and only then remove it."
     " To keep its topics without its record, run `gma-infra freeze`."
 )
+REASSIGN_FIRST = "Reassign the replicas with Kafka's own tools, then run `gma-infra refresh`. Until then `up` refuses."
 KEEP_THE_NAME = "Kafka cannot rename a topic. Restore the setting, or pin the old names under the aspect's `topics`."
 
 
@@ -25,10 +26,11 @@ def review_state(old: AspectPlan, new: AspectPlan) -> Iterator[Finding]:
     if renamed := [kind for kind, name in _names(old).items() if _names(new)[kind] != name]:
         message = "its topics would get other names, and so be deleted and made anew"
         yield error("topic-renamed", _cause(old, new, renamed[0]), message, KEEP_THE_NAME)
-    if new.replication_factor != old.replication_factor:
-        message = f"replicationFactor goes from {old.replication_factor} to {new.replication_factor}"
-        remedy = "Reassign the replicas with Kafka's own tools first: a deployment refuses until the cluster agrees."
-        yield warning("replication-change", new.place_of("replicationFactor"), message, remedy)
+    for before, after in zip(old.topics, new.topics, strict=True):
+        was, now = before.settings.replication_factor, after.settings.replication_factor
+        if was != now:
+            message = f"replicationFactor goes from {was} to {now}"
+            yield warning("replication-change", after.place_of("replicationFactor"), message, REASSIGN_FIRST)
     if new.retired and not old.retired:
         message = "it is retired, so its grants go and its topics lose their protection; the events stay"
         yield Finding("retirement", Severity.NOTE, new.place_of("retired"), message, "To undo it, remove this entry.")

@@ -12,6 +12,7 @@ from gma_infra.avro.changes import Change, changes
 from gma_infra.avro.compatibility import Incompatibility, incompatibilities
 from gma_infra.avro.levels import BACKWARD, FORWARD, directions, is_transitive
 from gma_infra.findings import Place, error, listing, warning
+from gma_infra.pdl.schema import Json
 from gma_infra.plan.types import AspectPlan
 from gma_infra.review.blame import blame
 from gma_infra.review.tally import Tally
@@ -63,8 +64,8 @@ class SchemaReviewer:
     def __init__(self, old: Origins | None, new: Origins, bump_from: str) -> None:
         self._old, self._new, self._bump_from = old, new, bump_from
         self._edits: dict[tuple[str, str, Place | None], Edit] = {}
-        self._changes = cache(lambda old, new: changes(json.loads(old), json.loads(new)))
-        self._faults = cache(lambda reader, writer: incompatibilities(json.loads(reader), json.loads(writer)))
+        self._changes = cache(lambda old, new: changes(_parsed(old), _parsed(new)))
+        self._faults = cache(lambda reader, writer: incompatibilities(_parsed(reader), _parsed(writer)))
 
     @property
     def edits(self) -> list[Edit]:
@@ -153,6 +154,14 @@ class SchemaReviewer:
             "Keep the old form (a new field needs `optional` or a default),"
             f" or start a new version with `gma-infra bump {which} --from {self._bump_from}`."
         )
+
+
+def _parsed(text: str) -> Json:
+    """Protobuf, say, becomes None, which is no schema."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
 
 
 def _relative(path: tuple[str, ...]) -> str:

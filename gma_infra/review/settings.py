@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 
 from gma_infra.avro.levels import is_looser
 from gma_infra.findings import Finding, error, warning
-from gma_infra.plan.observed import LiveTopic
-from gma_infra.plan.types import AspectPlan
+from gma_infra.plan.types import AspectPlan, Topic, TopicSettings
 
 NEARLY_FULL = 0.8  # of maxSchemaBytes
 _WEEK = "604800000"  # Kafka's own default
 _RETENTION_DEFAULTS = {"retention.ms": _WEEK, "retention.bytes": "-1"}
 
 
-def review_topic(old: LiveTopic, new: AspectPlan) -> Iterator[Finding]:
-    place, counts = new.place_of("partitions"), f"from {old.partitions} to {new.partitions}"
+def review_topic(old: TopicSettings, topic: Topic) -> Iterator[Finding]:
+    new = topic.settings
+    place, counts = topic.place_of("partitions"), f"from {old.partitions} to {new.partitions}"
     if new.partitions < old.partitions:
         message = f"partitions go {counts}, which Kafka can do only by deleting the topics"
         remedy = f"Keep {old.partitions}, or start a new version with `gma-infra bump` and give that one fewer."
@@ -28,13 +28,13 @@ def review_topic(old: LiveTopic, new: AspectPlan) -> Iterator[Finding]:
             message = (
                 f"{key} goes from {_shown(old.config, key)} to {_shown(new.config, key)}, so older events go at once"
             )
-            yield warning("shorter-retention", new.place_of(key), message, "Check that no reader needs them.")
+            yield warning("shorter-retention", topic.place_of(key), message, "Check that no reader needs them.")
     before, after = (
         set(config.get("cleanup.policy", "delete").replace(",", " ").split()) for config in (old.config, new.config)
     )
     if after - before:
         message = f"cleanup.policy gains {' and '.join(sorted(after - before))}, which removes events that are kept now"
-        yield warning("cleanup-policy", new.place_of("cleanup.policy"), message, "Check that no reader needs them.")
+        yield warning("cleanup-policy", topic.place_of("cleanup.policy"), message, "Check that no reader needs them.")
 
 
 def review_level(old: str, new: AspectPlan) -> Iterator[Finding]:
@@ -51,8 +51,17 @@ def review_size(aspect: AspectPlan, limit: int) -> Iterator[Finding]:
 
 
 def changed_settings(old: AspectPlan, new: AspectPlan) -> Iterator[str]:
-    named = {"partitions": "partitions", "replicationFactor": "replication_factor", "compatibility": "compatibility"}
-    before, after = ({key: getattr(a, name) for key, name in named.items()} | dict(a.config) for a in (old, new))
+    kinds: dict[str, list[str]] = {}
+    for first, second in zip(old.topics, new.topics, strict=True):
+        for difference in differences(first.settings, second.settings):
+            kinds.setdefault(difference, []).append(second.event.kind)
+    yield from (told if len(which) == 3 else f"{' and '.join(which)} {told}" for told, which in kinds.items())
+    if old.compatibility != new.compatibility:
+        yield f"compatibility: {old.compatibility} to {new.compatibility}"
+
+
+def differences(old: TopicSettings, new: TopicSettings) -> Iterator[str]:
+    before, after = old.by_key(), new.by_key()
     for key in before | after:
         if before.get(key) != after.get(key):
             yield f"{key}: {before.get(key, 'unset')} to {after.get(key, 'unset')}"

@@ -30,10 +30,14 @@ def read_document(tree: Tree, path: str, findings: list[Finding], private: bool 
 
 def read_declared(shape: type[S], tree: Tree, path: str, findings: list[Finding]) -> Declared[S] | None:
     try:
-        document = read_document(tree, path, findings)
+        return declared_from(shape, path, tree.shown(path), tree.text(path) or "", findings)
     except BadInput as failure:
         findings += failure.findings
         return None
+
+
+def declared_from(shape: type[S], path: str, shown: str, text: str, findings: list[Finding]) -> Declared[S] | None:
+    document = read_yaml(shown, text, findings)
     settings = validate(shape, document, findings)
     return Declared(posixpath.splitext(posixpath.basename(path))[0], settings, document) if settings else None
 

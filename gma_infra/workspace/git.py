@@ -57,3 +57,9 @@ def path_in_repository(folder: Path) -> str:
     folder = folder.resolve()
     top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
     return "".join(f"{part}/" for part in folder.relative_to(top).parts)
+
+
+def descends(folder: Path, commit: str | None) -> bool:
+    """Whether HEAD is, or descends from, this commit. False too where git cannot tell, as in a shallow clone."""
+    known = commit and head_commit(folder) and commit_of(folder, commit)
+    return bool(known) and ask_git(folder, "merge-base", "--is-ancestor", str(known), "HEAD") is not None

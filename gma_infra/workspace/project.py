@@ -21,6 +21,7 @@ from gma_infra.project.settings import (
     ServiceSettings,
 )
 from gma_infra.workspace.files import find_yaml, read_declared, read_folder
+from gma_infra.workspace.frozen import read_frozen
 from gma_infra.workspace.models import read_modules, repeated_types
 from gma_infra.workspace.tree import Tree
 
@@ -55,6 +56,7 @@ class _Reader:
         event_sets, origins = make_events(found.aspects, models, templates, settings, findings)
         made = {events.address for events in event_sets}
         failed = [*found.broken, *(aspect.address for aspect in found.aspects if aspect.address not in made)]
+        event_sets += read_frozen(self._tree, {events.address: events for events in event_sets}, findings)
         files = [finding.place.file for finding in errors(findings) if finding.place]
         unreadable = [address.partition(".")[2] for address in failed]
         unreadable += (posixpath.basename(file)[:-4] for file in files if file.lower().endswith(".pdl"))

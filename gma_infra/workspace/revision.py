@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gma_infra.findings import BadInput, Place, error, suggestion
+from gma_infra.pdl.limits import MAX_FILE_BYTES
 from gma_infra.workspace.git import ask_git, commit_of, git_environment
 from gma_infra.workspace.tree import Folder, Tree
 
@@ -64,9 +65,9 @@ class Revision(Tree):
         self._objects = objects
         self._disk = Folder(project)
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         kind, _, content = self._object(path)
-        return content if kind == "blob" else self._disk.read(path) if self._is_on_disk(path, kind) else None
+        return content if kind == "blob" else self._disk.read(path, limit) if self._is_on_disk(path, kind) else None
 
     def files(self, folder: str) -> list[str] | None:
         return self._files(folder, set())

@@ -15,8 +15,8 @@ class Tree(ABC):
     root: Path  # the project's folder on disk
 
     @abstractmethod
-    def read(self, path: str) -> bytes | None:
-        """None if there is no such file. More than MAX_FILE_BYTES may be cut short."""
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        """None if there is no such file. More than `limit` bytes may be cut short."""
 
     @abstractmethod
     def files(self, folder: str) -> list[str] | None:
@@ -26,12 +26,12 @@ class Tree(ABC):
         """The path as messages name it."""
         return posixpath.normpath(path)
 
-    def text(self, path: str) -> str | None:
-        content = self.read(path)
+    def text(self, path: str, limit: int = MAX_FILE_BYTES) -> str | None:
+        content = self.read(path, limit)
         if content is None:
             return None
-        if len(content) > MAX_FILE_BYTES:
-            message = f"this file is larger than {MAX_FILE_BYTES:,} bytes"
+        if len(content) > limit:
+            message = f"this file is larger than {limit:,} bytes"
             raise BadInput(error("limit", Place(self.shown(path)), message, "Split it."))
         try:
             return content.decode("utf-8-sig")
@@ -48,11 +48,11 @@ class Folder(Tree):
     def shown(self, path: str) -> str:
         return self._label + super().shown(path)
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         full = os.path.join(self.root, path)
         try:
             with open(full, "rb") as file:
-                return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
+                return file.read(min(os.fstat(file.fileno()).st_size, limit) + 1)
         except OSError as problem:
             if os.path.lexists(full):
                 raise self._unreadable(path, problem) from None

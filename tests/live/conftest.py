@@ -28,3 +28,10 @@ def stack(project, endpoints):
 def deployed(stack):
     stack.up().ok()
     return stack
+
+
+@pytest.fixture
+def other_endpoints(tmp_path_factory):
+    other = Servers(tmp_path_factory.mktemp("other-servers"))
+    yield other.up()[0]
+    other.down()

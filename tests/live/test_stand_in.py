@@ -3,8 +3,7 @@
 import pytest
 
 from gma_infra.live.cluster import binding, new_topic
-from gma_infra.plan.observed import LiveTopic
-from gma_infra.plan.types import Acl
+from gma_infra.plan.types import Acl, TopicSettings
 
 PROGRAM = """
 import pulumi, pulumi_kafka
@@ -23,7 +22,7 @@ def declare(stack):
 
 def test_it_fails_on_an_existing_topic_and_erases_config_on_import(stack, declare):
     name = stack.prefix + "t"
-    stack.cluster.admin.create_topics([new_topic(name, LiveTopic(2, 1, {"retention.ms": "-1"}))])[name].result()
+    stack.cluster.admin.create_topics([new_topic(name, TopicSettings(2, 1, {"retention.ms": "-1"}))])[name].result()
     failure = declare(partitions=2)
     assert failure.code and "already exists" in failure.text
     stack.project.edit(

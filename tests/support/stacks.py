@@ -1,11 +1,12 @@
 """A project with a Pulumi stack on shared servers, and a look at what those servers hold."""
 
 import json
+import re
 import time
 import uuid
 
 import httpx
-from confluent_kafka import Consumer, KafkaException, Producer, TopicCollection, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicCollection, TopicPartition, admin
 
 from gma_infra.sandbox import environment
 from support.projects import KINDS, Project, run
@@ -36,12 +37,20 @@ class Stack:
         project.append(self.file, f"  gma:principalTemplate: User:{self.prefix}{{service}}\n")
         environment.configure_stack(project.path, endpoints, name)
 
-    def set(self, key, value):
-        """Set, or with None remove, a setting that takes one line."""
-        lines = [line for line in self.project.read(self.file).split("\n") if not line.startswith(f"  {key}:")]
-        if value is not None:
-            lines.insert(lines.index("config:") + 1, f"  {key}: {json.dumps(value)}")
-        self.project.write(self.file, "\n".join(lines))
+    def set(self, key, value, lines=1):
+        """Set, or with None remove, a setting that takes so many lines."""
+        text = re.sub(rf"^  {key}:(.*\n){{{lines}}}", "", self.project.read(self.file), flags=re.MULTILINE)
+        added = "" if value is None else f"  {key}: {json.dumps(value)}\n"
+        self.project.write(self.file, text.replace("config:\n", f"config:\n{added}", 1))
+
+    def set_config(self, topic, config):
+        """As an operator would, by hand."""
+        entries = [
+            admin.ConfigEntry(k, v, incremental_operation=admin.AlterConfigOpType.SET) for k, v in config.items()
+        ]
+        resource = admin.ConfigResource("topic", topic, incremental_configs=entries)
+        self.cluster.admin.incremental_alter_configs([resource])[resource].result()
+        eventually(lambda: config.items() <= self.cluster.configs([topic])[topic].items())
 
     def pulumi(self, *arguments, env=None):
         return run("pulumi", *arguments, "--stack", self.name, cwd=self.project.path, env=self.env | (env or {}))
@@ -59,6 +68,10 @@ class Stack:
 
     def state(self):
         return self.pulumi("stack", "export").ok().json()["deployment"]["resources"]
+
+    def inputs(self):
+        """The state, less the providers, whose secrets are encrypted anew each time."""
+        return {r["urn"]: r.get("inputs") for r in self.state() if not r["type"].startswith("pulumi:providers:")}
 
     def urn(self, name):
         return next(resource["urn"] for resource in self.state() if resource["urn"].endswith(f"::{name}"))
