@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from contextlib import nullcontext
 from urllib.parse import quote
 
 import httpx
@@ -52,26 +53,24 @@ class Registry:
         A registry ignores a schema that it has seen, so going back to one takes a changed text. That is done only
         if the latest version is the one that the caller has decided to supersede.
         """
-        with self._writing:
-            latest = self.latest(subject)
-            if latest or self.stores_none:  # first, since a schema is judged by the level in force
-                self._set_level(subject, level)
-            if latest and same_schema(latest.text, schema):
-                return latest
-            result = self._register(subject, schema)
-            if not (latest or self.stores_none):  # Apicurio has no level for a subject without a version
-                self._set_level(subject, level)
-            if not same_schema(result.text, schema) and result.number == supersedes:
-                result = self._register(subject, with_revision(schema, result.number + 1))
-            if not same_schema(result.text, schema):
-                message = f"the registry kept version {result.number} of {subject} as the latest, which is not ours"
-                raise Blocked(error("too-new", None, message, "Another deployment may be under way. Run again."))
-            return result
+        latest = self.latest(subject)
+        if latest or self.stores_none:  # first, since a schema is judged by the level in force
+            self._set_level(subject, level)
+        if latest and same_schema(latest.text, schema):
+            return latest
+        result = self._register(subject, schema)
+        if not (latest or self.stores_none):  # Apicurio has no level for a subject without a version
+            self._set_level(subject, level)
+        if not same_schema(result.text, schema) and result.number == supersedes:
+            result = self._register(subject, with_revision(schema, result.number + 1))
+        if not same_schema(result.text, schema):
+            message = f"the registry kept version {result.number} of {subject} as the latest, which is not ours"
+            raise Blocked(error("too-new", None, message, "Another deployment may be under way. Run again."))
+        return result
 
     def delete(self, subject: str) -> None:
         """A soft delete, where the registry has one."""
-        with self._writing:
-            self._call("DELETE", f"/subjects/{_escaped(subject)}", may_lack=True)
+        self._call("DELETE", f"/subjects/{_escaped(subject)}", may_lack=True)
 
     def _version(self, subject: str, which: int | str) -> SchemaVersion | None:
         found = self._call("GET", f"/subjects/{_escaped(subject)}/versions/{which}", "schema", may_lack=True)
@@ -90,7 +89,8 @@ class Registry:
 
     def _call(self, method: str, path: str, key: str = "", body: Json = None, may_lack: bool = False) -> Json:
         """Error codes differ between registries, so the HTTP status decides. A proxy's 404 has no code at all."""
-        response = self._transport.send(method, path, body)
+        with nullcontext() if method == "GET" else self._writing:
+            response = self._transport.send(method, path, body)
         answer = _json(response)
         if response.is_success and (not key or (isinstance(answer, dict) and key in answer)):
             return answer

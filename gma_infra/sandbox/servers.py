@@ -177,6 +177,7 @@ transaction.state.log.min.isr=1
 transaction.state.log.num.partitions=1
 group.initial.rebalance.delay.ms=0
 log.index.size.max.bytes=65536
+controller.quorum.append.linger.ms=1
 broker.session.timeout.ms=4000
 broker.heartbeat.interval.ms=500
 """
