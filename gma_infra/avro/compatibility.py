@@ -134,7 +134,7 @@ def _field_faults(field: FieldNode, written_as: list[str]) -> Iterator[Incompati
     if len(written_as) > 1:
         yield Incompatibility("AMBIGUOUS_ALIAS", f"its name and aliases match {listing(written_as)}, all at once")
     elif not written_as and "default" not in field.json:
-        yield Incompatibility("READER_FIELD_MISSING_DEFAULT_VALUE", "it is not written, and the reader has no default")
+        yield Incompatibility("READER_FIELD_MISSING_DEFAULT_VALUE", "the data lacks it, and the reader has no default")
 
 
 def _default_faults(field: FieldNode) -> Iterator[Incompatibility]:

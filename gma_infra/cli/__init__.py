@@ -5,7 +5,22 @@ import sys
 
 import click
 
-from gma_infra.cli import avro, bump, check, diff, freeze, generate, init, plan, refresh, sandbox, status, who
+from gma_infra.cli import (
+    adopt,
+    avro,
+    bump,
+    check,
+    diff,
+    freeze,
+    generate,
+    init,
+    plan,
+    refresh,
+    sandbox,
+    status,
+    up,
+    who,
+)
 from gma_infra.cli.common import report
 from gma_infra.findings import Failure
 
@@ -25,7 +40,7 @@ app = click.Group(
             plan.plan,
             who.who,
         ),
-        *(refresh.refresh, sandbox.sandbox, status.status),
+        *(adopt.adopt, up.up, refresh.refresh, sandbox.sandbox, status.status),
     ],
 )
 

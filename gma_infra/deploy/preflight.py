@@ -11,6 +11,7 @@ import pulumi_kafka
 from gma_infra.deploy.resources import ManifestResource
 from gma_infra.findings import Blocked, Severity, error, errors
 from gma_infra.live.observe import observe_registry
+from gma_infra.live.orders import Orders
 from gma_infra.live.stack import LiveStack
 from gma_infra.live.standing import admission_of
 from gma_infra.plan.observed import LiveCluster, Observed
@@ -24,14 +25,14 @@ from gma_infra.review.stores import ManifestStore
 from gma_infra.workspace.git import head_commit
 
 
-async def admit(stack: LiveStack) -> Standing:
+async def admit(stack: LiveStack, orders: Orders) -> Standing:
     """Returns only if the run may go on, and the manifest already names all that it will create."""
     loaded, registry = stack.load(), stack.registry()
     plan = loaded.plan
     cluster = stack.observe_cluster(plan, may_write=not pulumi.runtime.is_dry_run()) or await _through_provider()
     observed = Observed(cluster, observe_registry(plan, registry))
     review = LiveReview(plan, observed)
-    proposal = propose(plan, observed, review, head_commit(stack.project))
+    proposal = propose(plan, observed, review, head_commit(stack.project), orders.adopted)
     record = await ManifestResource(proposal, stack.project).record.future()
     checked = (await plugin_run()).get("stored")
     admission = admission_of(
@@ -39,7 +40,7 @@ async def admit(stack: LiveStack) -> Standing:
     )
     if refusals := errors(admission.findings):  # where --target has skipped the manifest's Check
         raise Blocked(*refusals)
-    if not (record and ManifestStore(json.loads(record)).read().declares_the_same(admission.manifest)):
+    if not record or not (checked or admission.stored.declares_the_same(admission.manifest)):
         message = "this run would change the stack without recording that in its manifest"
         raise Blocked(error("manifest-skipped", None, message, "Run without --target, or add --target '**::manifest'."))
     standing = Standing(plan, observed, review, admission)

@@ -7,31 +7,29 @@ So every way out of here but the last line is a failure.
 from __future__ import annotations
 
 import asyncio
-import gc
 import os
 import signal
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 import pulumi
 from pulumi.runtime.config import CONFIG, get_config_env, get_config_secret_keys_env
 
+from gma_infra.deploy import sdk
 from gma_infra.deploy.preflight import admit, plugin_run
 from gma_infra.deploy.resources import AspectComponent, acl_resource
 from gma_infra.findings import Failure
+from gma_infra.live.orders import MANIFEST_STORED, Orders
 from gma_infra.live.stack import LiveStack
 from gma_infra.render.terminal import findings_text, uncoloured
 
 T = TypeVar("T")
 AT_ONCE = 16  # aspects; the SDK's cost grows with the square of the outputs that are pending
-_THREADS = 256  # each pending resource holds one, and an old language host provides only a few
 _FAILED_AND_SAID_WHY = 32  # the exit code that the language host gives a program that raised
 
 
 def main() -> None:
-    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, lambda *_: _fail())
     pulumi.run(_program)
 
@@ -42,7 +40,7 @@ def _fail() -> NoReturn:
 
 
 async def _program() -> None:
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    sdk.tune()
     config = get_config_env() | CONFIG.get()
     try:
         await _deploy(LiveStack(Path(), pulumi.get_stack(), config, get_config_secret_keys_env()))
@@ -54,7 +52,11 @@ async def _program() -> None:
 
 
 async def _deploy(stack: LiveStack) -> None:
-    standing = await admit(stack)
+    orders = Orders.received()
+    standing = await admit(stack, orders)
+    if orders.manifest_only:
+        pulumi.log.error(MANIFEST_STORED)
+        _fail()
     admission, subjects = standing.admission, standing.observed.registry.subjects
     claims = {topic.name: topic for aspect in admission.kept for topic in aspect.topics}
     components = [AspectComponent(aspect) for aspect in standing.plan.all_aspects if aspect.topics[0].name in claims]

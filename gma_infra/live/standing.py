@@ -45,6 +45,12 @@ class Reading:
     in_state: set[str]  # the names of the state's resources
     registry: Registry
 
+    def has_lost_something(self) -> bool:
+        """Whether the state has a topic or subject that the servers lack."""
+        topics = [topic for aspect in self.plan.all_aspects for topic in aspect.topics]
+        planned = {name for topic in topics for name in (topic.name, topic.subject)}
+        return bool(planned & self.in_state - self.observed.cluster.names - self.observed.registry.subjects.keys())
+
     def upgraded(self) -> Reading:
         """As it will be once a refresh has upgraded the manifest. Raises Blocked if none can."""
         store = replace(self.store)

@@ -63,7 +63,7 @@ def failure_markdown(findings: Sequence[Finding]) -> str:
 
 def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     items = [
-        f"- {_MARKS[f.severity]} {code(f.rule)}{f' at {code(str(f.place))}' if f.place else ''}: {text(f.message)}"
+        f"- {_MARKS[f.severity]} {code(f.rule)}{f' at {code(str(f.place))}' if f.place else ''}  \n  {text(f.message)}"
         f"  \n  **To do:** {text(f.remedy)}"
         for f in findings
     ]

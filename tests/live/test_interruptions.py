@@ -1,38 +1,14 @@
 """Promise 7: an interrupted `up` converges when it is run again."""
 
-import contextlib
 import os
 import signal
 import socket
-import subprocess
 import time
 
 import pytest
-from support.stacks import CHART, eventually
+from support.stacks import CHART, eventually, kill_when, running
 
 from gma_infra.plan.types import Acl
-
-
-@contextlib.contextmanager
-def running(stack, *command):
-    command = command or ("pulumi", "up", "--yes", "--skip-preview")
-    with (stack.project.path.parent / "up.log").open("w") as log:
-        process = subprocess.Popen(
-            command, cwd=stack.project.path, env=stack.env, stdout=log, stderr=log, start_new_session=True
-        )
-    try:
-        yield process
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-
-
-def kill_when(stack, condition, *command):
-    with running(stack, *command) as process:
-        eventually(condition, 120)
-        assert process.poll() is None, "it finished before it could be killed"
-    stack.pulumi("cancel", "--yes").ok()
 
 
 def assert_converged(stack):

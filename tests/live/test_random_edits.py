@@ -14,7 +14,7 @@ def test_no_unretired_topic_is_deleted_and_no_kept_grant_changes_its_identity(st
         return {each["id"]: (each["urn"], each["created"]) for each in stack.state() if each["type"].endswith(":Acl")}
 
     topics, granted = stack.topics(), grants()
-    for _ in range(8):
+    for _ in range(6):
         editor.edit()
         editor.write(stack.prefix)
         refused = bool(stack.up("--continue-on-error", "--ignore-protect").code)

@@ -1,7 +1,11 @@
 """A project with a Pulumi stack on shared servers, and a look at what those servers hold."""
 
+import contextlib
 import json
+import os
 import re
+import signal
+import subprocess
 import time
 import uuid
 
@@ -152,3 +156,27 @@ def receive(login, topic, group):
         return message.value()
     finally:
         consumer.close()
+
+
+@contextlib.contextmanager
+def running(stack, *command):
+    command = command or ("pulumi", "up", "--yes", "--skip-preview")
+    with (stack.project.path.parent / "up.log").open("w") as log:
+        process = subprocess.Popen(
+            command, cwd=stack.project.path, env=stack.env, stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        yield process
+    finally:
+        for pid in [process.pid, *map(int, run("ps", "-A", "-o", "pid=").out.split())]:
+            with contextlib.suppress(ProcessLookupError):
+                if os.getsid(pid) == process.pid:  # the engine gives each plugin a process group of its own
+                    os.kill(pid, signal.SIGKILL)
+        process.wait()
+
+
+def kill_when(stack, condition, *command):
+    with running(stack, *command) as process:
+        eventually(condition, 120)
+        assert process.poll() is None, "it finished before it could be killed"
+    stack.pulumi("cancel", "--yes").ok()
