@@ -71,7 +71,7 @@ def test_name_clashes_name_both_sources(project):
 
 
 def test_two_records_with_one_name_clash(project):
-    project.aspect("CorpUserInfo").cli("plan").failed(2, "acme/CorpUserInfo.pdl:3", "identity/CorpUserInfo.pdl:9")
+    project.aspect("CorpUserInfo").cli("plan").failed(2, "acme/CorpUserInfo.pdl:3", "identity/CorpUserInfo.pdl:10")
 
 
 def test_one_type_in_two_folders_clashes(project):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from gma_infra.findings import Finding, Place, error, listing, suggestion
+from gma_infra.findings import Finding, Place, error, listing, nearest, suggestion
 from gma_infra.pdl.schema import Json, Named
 
 # A dict lists the allowed keys, a list gives the form of its items, and `object` allows anything.
@@ -33,7 +33,7 @@ def urn_mentions(named: Named, findings: list[Finding]) -> list[UrnMention]:
     for key in properties:
         for meant in ("gma", "gmaInfra"):
             if key != meant and key.lower() == meant.lower():
-                message = f"@{key} is ignored by GMA, which minds letter case"
+                message = f"@{key} would be ignored, as letter case matters"
                 findings.append(error("annotation", named.property_place(key), message, f"Write @{meant}."))
     if "gma" in properties and conforms(named, properties["gma"], _GMA, ("gma",), findings):
         aspect = properties["gma"].get("aspect", {})
@@ -78,6 +78,7 @@ def _misfits(named: Named, value: Json, form: Any, path: tuple[str, ...]) -> Ite
                 yield from _misfits(named, item, form[key], (*path, key))
             else:
                 remedy = suggestion(key, form, f"The keys here are {listing(form, 10)}.")
-                yield error(
-                    "annotation", named.property_place(*path, key), f"@{'.'.join(path)} has no key {key}", remedy
-                )
+                if path == ("gma",) and not nearest(key, form):
+                    remedy += " Properties of your own go under @gmaInfra."
+                message = f"@{'.'.join(path)} has no key {key}"
+                yield error("annotation", named.property_place(*path, key), message, remedy)

@@ -20,6 +20,18 @@ class About:
     uri_template: str | None = None
     attributes: Mapping[str, Json] = field(default_factory=dict)
 
+    def by_key(self) -> dict[str, Json]:
+        found = {"owner": self.owner, "description": self.description, "tags": list(self.tags)}
+        return found | {"uriTemplate": self.uri_template, "attributes": dict(self.attributes)}
+
+    def in_words(self) -> dict[str, str]:
+        """Only what is set."""
+        given = self.by_key() | {"tags": ", ".join(self.tags)}
+        return {k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for k, v in given.items() if v}
+
+    def lines(self) -> list[str]:
+        return [f"{key}: {value}" for key, value in self.in_words().items()]
+
 
 @dataclass(frozen=True)
 class Aspect:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from gma_infra.aspects.about import read_about
 from gma_infra.aspects.annotations import aspect_property, urn_mentions
 from gma_infra.aspects.aspect import Aspect
 from gma_infra.aspects.urns import Urns
@@ -68,6 +69,8 @@ def _annotated(models: Models, own: Collection[Module], urns: Urns, findings: li
     for module in models.modules:
         problems = findings if module in own else []  # another project answers for its own annotations
         for named in module.declarations:
+            if "gmaInfra" in named.properties:
+                read_about(named, problems)
             for mention in urn_mentions(named, problems) if named.properties else ():
                 try:
                     urn = urns.type_of(mention)
@@ -128,7 +131,7 @@ def _aspect(models: Models, pair: _Pair) -> Aspect:
     if not (members or isinstance(target, Record)):
         message = f"{named.name} is not a record, a typeref to one, or a typeref to a union of records"
         raise BadInput(error("annotation", pair.place, message, "Move the annotation to such a type."))
-    return Aspect(pair.entity, named, pair.urn_type, pair.place, _delta(models, named), members)
+    return Aspect(pair.entity, named, pair.urn_type, pair.place, _delta(models, named), members, read_about(named, []))
 
 
 def _delta(models: Models, named: Named) -> Named | None:

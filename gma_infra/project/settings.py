@@ -65,7 +65,9 @@ class Location(Shape):
 
     path: str = "."
     git: str | None = None
-    rev: str | None = None
+    rev: (
+        Annotated[str, matching(r"\w[\w./+@-]*", "must name one commit, tag or branch", "Best is a commit id.")] | None
+    ) = None
 
     @model_validator(mode="before")
     @classmethod
@@ -76,6 +78,8 @@ class Location(Shape):
     def _is_pinned(self) -> Location:
         if bool(self.git) != bool(self.rev):
             raise refusal("needs both `git` and `rev`, or neither", "Write {git: URL, rev: COMMIT, path: FOLDER}.")
+        if self.git and (self.path.startswith("/") or ".." in self.path.split("/")):
+            raise refusal("needs a `path` inside its repository", "Write it from the repository's top, without `..`.")
         return self
 
 

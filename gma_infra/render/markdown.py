@@ -24,12 +24,13 @@ def text(raw: str) -> str:
     """Prose. Only a plain word or command between backticks keeps its markup."""
     raw = printable(raw if len(raw) <= _LONGEST_TEXT else raw[:_LONGEST_TEXT] + "…")
     parts = re.split(f"(`{_PLAIN_CODE.pattern}`)", raw)
-    return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
+    return "".join(part if index % 2 else literal(_LINKS.sub("\\g<0>\u200b", part)) for index, part in enumerate(parts))
 
 
-def _escaped(raw: str) -> str:
-    quiet = _ACTIVE.sub(r"\\\g<0>", _LINKS.sub("\\g<0>\u200b", raw))
-    return quiet.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\\`", "&#96;")
+def literal(raw: str) -> str:
+    """Text that no Markdown renderer takes for markup."""
+    escaped = _ACTIVE.sub(r"\\\g<0>", raw)
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\\`", "&#96;")
 
 
 def code(raw: str) -> str:

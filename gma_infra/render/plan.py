@@ -17,6 +17,7 @@ def plan_text(plan: Plan) -> str:
     for aspect in plan.aspects:
         state = "  retired" if aspect.retired else "  frozen" if aspect.events.frozen_version else ""
         lines.append(paint(aspect.label, "bold") + paint(f"  {aspect.events.type}{state}", "dim"))
+        lines += (printable(f"  {line}") for line in aspect.events.about.lines())
         for settings, topics in groupby(aspect.topics, lambda topic: topic.settings):
             words = [count(settings.partitions, "partition"), count(settings.replication_factor, "replica")]
             words += (aspect.compatibility, *(f"{key}={value}" for key, value in settings.config.items()))
@@ -48,7 +49,8 @@ def acl_json(acl: Acl) -> Json:
 
 
 def _aspect_json(aspect: AspectPlan) -> Json:
-    return {"address": aspect.label, "type": aspect.events.type, "version": aspect.version, "retired": aspect.retired}
+    found = {"address": aspect.label, "type": aspect.events.type, "version": aspect.version, "retired": aspect.retired}
+    return found | aspect.events.about.by_key()
 
 
 def plan_json(plan: Plan) -> str:

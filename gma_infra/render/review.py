@@ -61,6 +61,7 @@ def _aspect_json(aspect: AspectChange) -> object:
         "topics": list(aspect.topics),
         "subjects": list(aspect.subjects),
         "stacks": list(filter(None, aspect.stacks)),
+        **aspect.about.by_key(),
     }
 
 

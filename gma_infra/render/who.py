@@ -18,6 +18,7 @@ def who_text(aspects: Sequence[AspectPlan], live: Collection[Acl] | None) -> str
     for aspect in aspects:
         state = "  retired" if aspect.retired else "" if aspect.enabled else "  not enabled"
         lines += ["", paint(aspect.label, "bold") + state]
+        lines += (printable(f"  {line}") for line in aspect.events.about.lines())
         if access := aspect.access:
             allowed = listing(access.settings.allow, 20) or "nobody"
             lines.append(
@@ -62,6 +63,7 @@ def _aspect_json(aspect: AspectPlan, live: Collection[Acl] | None) -> dict[str, 
     access = aspect.access
     guard = access and {"file": access.document.file, "owner": access.settings.owner, "allow": access.settings.allow}
     found: dict[str, object] = {"address": aspect.label, "access": guard, "services": services}
+    found |= aspect.events.about.by_key()
     if live is not None:
         extra = [
             acl_json(a) | {"host": a.host, "permission": a.permission, "state": how}

@@ -78,6 +78,7 @@ def standing(aspect: AspectChange, review: Review) -> str:
 
 
 def details(aspect: AspectChange, review: Review, most: int) -> Iterator[str]:
+    yield from aspect.about.lines()
     for field in aspect.fields[:most]:
         yield f"{SIGNS[field.kind]} {field.path} {field.detail}"
     if len(aspect.fields) > most:

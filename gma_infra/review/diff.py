@@ -107,7 +107,7 @@ class _Reviewer:
         if old.retired != new.retired:
             change = "retired" if new.retired else "restored"
         if schemas or settings or state or change != "changed":
-            only_level = all(setting.startswith("compatibility") for setting in settings)
+            only_level = all(setting.startswith(("compatibility", "@")) for setting in settings)
             noted = self._note(new, plan.stack.name, change, verdict, topics=bool(state) or not only_level)
             kinds = schemas if old.compatibility == new.compatibility else [t.event.kind for t in new.topics]
             noted.subjects.update((new.topic(kind).subject, None) for kind in kinds)
@@ -117,7 +117,8 @@ class _Reviewer:
                 noted.settings.setdefault(setting, []).append(plan.stack.name)
 
     def _note(self, aspect: AspectPlan, stack: str, change: str, verdict: SchemaVerdict, topics: bool) -> AspectChange:
-        noted = self.aspects.setdefault((aspect.key, change), AspectChange(aspect.label, change, aspect.compatibility))
+        fresh = AspectChange(aspect.label, change, aspect.compatibility, aspect.events.about)
+        noted = self.aspects.setdefault((aspect.key, change), fresh)
         if verdict.breaking:
             noted.breaking, noted.level = True, aspect.compatibility
         noted.fields = noted.fields or verdict.fields

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from gma_infra.aspects.aspect import About
 from gma_infra.findings import Finding, Place
 from gma_infra.plan.types import Acl
 from gma_infra.review.schemas import Edit, FieldChange
@@ -24,6 +25,7 @@ class AspectChange:
     label: str
     change: str
     level: str
+    about: About
     breaking: bool = False
     fields: tuple[FieldChange, ...] = ()
     settings: dict[str, list[str]] = field(default_factory=dict)  # what changes -> in which stacks

@@ -58,11 +58,15 @@ def changed_settings(old: AspectPlan, new: AspectPlan) -> Iterator[str]:
     yield from (told if len(which) == 3 else f"{' and '.join(which)} {told}" for told, which in kinds.items())
     if old.compatibility != new.compatibility:
         yield f"compatibility: {old.compatibility} to {new.compatibility}"
+    yield from (f"@gmaInfra.{told}" for told in _differences(old.events.about.in_words(), new.events.about.in_words()))
 
 
 def differences(old: TopicSettings, new: TopicSettings) -> Iterator[str]:
-    before, after = old.by_key(), new.by_key()
-    for key in before | after:
+    return _differences(old.by_key(), new.by_key())
+
+
+def _differences(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
+    for key in {**before, **after}:
         if before.get(key) != after.get(key):
             yield f"{key}: {before.get(key, 'unset')} to {after.get(key, 'unset')}"
 

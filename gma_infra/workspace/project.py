@@ -23,6 +23,7 @@ from gma_infra.project.settings import (
 from gma_infra.workspace.files import find_yaml, read_declared, read_folder
 from gma_infra.workspace.frozen import read_frozen
 from gma_infra.workspace.models import read_modules, repeated_types
+from gma_infra.workspace.remote import remote_tree
 from gma_infra.workspace.tree import Tree
 
 
@@ -74,13 +75,21 @@ class _Reader:
 
     def _folders(self, key: str, locations: Sequence[Location]) -> Iterator[tuple[Tree, str, list[str]]]:
         for index, location in enumerate(locations):
-            tree = self._tree
+            tree, place = self._tree, self._config.place(key, index)
+            if location.git and location.rev:
+                try:
+                    tree = remote_tree(tree.root, location.git, location.rev, location.path, place, self._findings)
+                except BadInput as failure:
+                    self._findings += failure.findings
+                    continue
             if (files := tree.files(location.path)) is None:
-                self._missing(f"folder {tree.shown(location.path)}", self._config.place(key, index))
+                self._missing(f"folder {tree.shown(location.path)}", place)
             else:
                 yield tree, location.path, files
 
-    def _missing(self, what: str, place: Place, remedy: str = "Paths start at the folder of gma.yaml.") -> None:
+    def _missing(
+        self, what: str, place: Place, remedy: str = "Paths start at gma.yaml's folder, or at the top of `git`."
+    ) -> None:
         self._findings.append(error("missing-path", place, f"there is no {what}", remedy))
 
     def _modules(self, key: str, locations: Sequence[Location]) -> list[Module]:

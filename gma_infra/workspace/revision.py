@@ -34,9 +34,13 @@ def open_base(project: Path, base: str, merge_base: bool = True) -> Iterator[Tre
         if commit is None:
             remedy = _DEEPEN if _is_shallow(project) else "Name a revision from this branch's history, or a folder."
             raise BadInput(error("base", None, f"no commit here is an ancestor of both {base} and HEAD", remedy))
-    command = ["git", "-C", str(project), "cat-file", "--batch", "--follow-symlinks"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=git_environment()) as objects:
+    with git_objects(project) as objects:
         yield Revision(project, prefix, commit, objects)
+
+
+def git_objects(folder: Path) -> subprocess.Popen[bytes]:
+    command = ["git", "-C", str(folder), "cat-file", "--batch", "--follow-symlinks"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=git_environment())
 
 
 def _is_shallow(project: Path) -> bool:
@@ -55,15 +59,18 @@ def _unknown(project: Path, base: str, in_git: bool) -> BadInput:
 
 
 class Revision(Tree):
-    """What git does not keep (a path outside the repository, or one that it ignores) is read from the disk."""
+    """With `use_disk`, what git does not keep (a path outside the repository, or one that it ignores) is read there."""
 
-    def __init__(self, project: Path, prefix: str, commit: str, objects: subprocess.Popen[bytes]) -> None:
+    def __init__(
+        self, project: Path, prefix: str, commit: str, objects: subprocess.Popen[bytes], use_disk: bool = True
+    ) -> None:
         self.root = project
         self._prefix = prefix
         self._top = project.resolve().as_posix().removesuffix("/" + prefix.rstrip("/"))
         self._commit = commit
         self._objects = objects
         self._disk = Folder(project)
+        self._use_disk = use_disk
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         kind, _, content = self._object(path)
@@ -106,8 +113,8 @@ class Revision(Tree):
         return ("outside" if words[0] == "symlink" else words[-2]), words[0], content
 
     def _is_on_disk(self, path: str, kind: str) -> bool:
-        if kind == "outside" or not (self.root / path).exists():
-            return kind == "outside"
+        if kind == "outside" or not self._use_disk or not (self.root / path).exists():
+            return kind == "outside" and self._use_disk
         holder = self.root / path if (self.root / path).is_dir() else (self.root / path).parent
         if ask_git(holder, "rev-parse", "--show-toplevel") != ask_git(self.root, "rev-parse", "--show-toplevel"):
             raise _submodule(path)

@@ -1,0 +1,2 @@
+owner: "@acme/datasets"
+serves: [Dataset.Stewardship]

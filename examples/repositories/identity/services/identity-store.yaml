@@ -1,0 +1,2 @@
+owner: "@acme/identity"
+serves: [Team.*]
