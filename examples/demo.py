@@ -21,8 +21,9 @@ NEXT = """
 The sandbox is still running. Next, after `source .venv/bin/activate`:
 
   gma-infra plan                        every topic, subject and ACL
-  gma-infra sandbox run -- pulumi up    deploy a change, such as a new optional field in
+  gma-infra diff HEAD                   review a change, such as a new field in
                                         models/com/linkedin/identity/CorpUserInfo.pdl
+  gma-infra sandbox run -- pulumi up    deploy it
   gma-infra sandbox down                stop the servers"""
 
 sandbox = Servers(Path(FOLDER).resolve()).endpoints()

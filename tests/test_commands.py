@@ -61,3 +61,8 @@ def test_init_leaves_another_program_alone(tmp_path):
 def test_no_project_and_no_stack(project, tmp_path):
     cli("plan", "--project", tmp_path / "absent").failed(2, "gma-infra init")
     project.cli("plan", "--stack", "prd").failed(2, "Did you mean prod?")
+
+
+def test_a_cache_that_cannot_be_made_is_no_traceback(project, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project.path / "gma.yaml"))
+    project.append("gma.yaml", "references: {git: ../other, rev: main}").cli("plan").failed(2, "Not a directory")

@@ -12,7 +12,7 @@ from gma_infra.pdl.schema import Named
 _FORM = {"owner": str, "description": str, "tags": [str], "uriTemplate": str, "attributes": dict}
 _VARIABLE = r"\w+(?:\.\w+)*(?::[1-9][0-9]{0,3}|\*)?"
 _URI_TEMPLATE = re.compile(  # RFC 6570
-    rf"""(?:[^\x00-\x20\x7f"%<>\\^`{{|}}]|%[0-9A-Fa-f]{{2}}|\{{[+#./;?&]?{_VARIABLE}(?:,{_VARIABLE})*\}})*+""", re.ASCII
+    rf"""(?:[^\x00-\x20\x7f"%<>\\^`{{|}}]|%[0-9A-Fa-f]{{2}}|\{{[+#./;?&]?{_VARIABLE}(?:,{_VARIABLE})*\}})*""", re.ASCII
 )
 
 

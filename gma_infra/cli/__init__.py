@@ -22,26 +22,25 @@ from gma_infra.cli import (
     who,
 )
 from gma_infra.cli.common import report
-from gma_infra.findings import Failure
+from gma_infra.findings import BadInput, Failure, Place, error
 
+_OFFLINE = (
+    init.init,
+    plan.plan,
+    check.check,
+    diff.diff,
+    who.who,
+    generate.generate,
+    avro.avro,
+    bump.bump,
+    freeze.freeze,
+)
+_LIVE = (status.status, refresh.refresh, adopt.adopt, up.up, sandbox.sandbox)
 app = click.Group(
     help="Kafka topics, schema subjects and least-privilege ACLs from annotated PDL aspects.",
     epilog="Exit codes: 0 fine, 1 blocked by findings, 2 bad input, 3 something could not be reached.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    commands=[
-        *(
-            avro.avro,
-            bump.bump,
-            check.check,
-            diff.diff,
-            freeze.freeze,
-            generate.generate,
-            init.init,
-            plan.plan,
-            who.who,
-        ),
-        *(adopt.adopt, up.up, refresh.refresh, sandbox.sandbox, status.status),
-    ],
+    commands=[*_OFFLINE, *_LIVE],
 )
 
 
@@ -52,5 +51,10 @@ def main() -> None:
     except Failure as failure:
         report(failure.findings)
         sys.exit(failure.exit_code)
+    except OSError as problem:  # such as a cache or a sandbox folder that cannot be made
+        report(
+            [error("unwritable", Place(str(problem.filename or ".")), str(problem.strerror), "Check its permissions.")]
+        )
+        sys.exit(BadInput.exit_code)
     finally:
         gc.freeze()  # spares the exit a last walk over all of it

@@ -12,9 +12,9 @@ from gma_infra.findings import Blocked
 @stack_option
 @yes_option
 def adopt(project: Path, stack: str | None, yes: bool) -> None:
-    """Take over the topics, subjects and ACLs that exist already, and deploy the rest of the plan.
+    """Take over the topics, subjects and ACLs that exist already.
 
-    Refuses until their live settings are declared, and prints the YAML to paste.
+    Deploys the rest of the plan too. Refuses until their live settings are declared, and prints the YAML to paste.
     """
     from gma_infra.live.deployment import deploy
     from gma_infra.live.standing import known_acls, read_stack

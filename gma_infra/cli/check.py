@@ -12,7 +12,7 @@ from gma_infra.findings import BadInput, Finding, count, errors, listing
 @stack_option
 @format_option("github")
 def check(project: Path, stack: str | None, format: str) -> None:
-    """Report every problem in the models, the services and each stack."""
+    """Report every problem in models, services and stacks."""
     from gma_infra.workspace.load import load_stacks
     from gma_infra.workspace.stacks import StackFiles
     from gma_infra.workspace.tree import Folder

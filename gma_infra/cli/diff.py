@@ -14,9 +14,10 @@ from gma_infra.findings import BadInput, Blocked, errors
 @stack_option
 @format_option("markdown", "github")
 def diff(base: str, everything: bool, project: Path, stack: str | None, format: str) -> None:
-    """Review the change since BASE: a branch, tag, commit or another project's folder.
+    """Review the change since BASE.
 
-    Reviews every stack unless one is named. Needs no cluster and no secret, and exits 1 if the change is blocked.
+    BASE is a branch, tag, commit or another project's folder. Reviews every stack unless one is named.
+    Needs no cluster and no secret, and exits 1 if the change is blocked.
     """
     from gma_infra.render.markdown import failure_markdown, review_markdown
     from gma_infra.render.review import review_json, review_text

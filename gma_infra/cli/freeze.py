@@ -10,7 +10,7 @@ from gma_infra.cli.common import project_option, show
 @click.option("--from", "revision", metavar="REV", help="The revision that is deployed. Default: HEAD.")
 @project_option
 def freeze(addresses: tuple[str, ...], revision: str | None, project: Path) -> None:
-    """Keep an aspect's topics when its record is renamed, moved or removed."""
+    """Keep an aspect's topics, whatever becomes of its record."""
     from gma_infra.workspace import versions
     from gma_infra.workspace.writing import write_all
 

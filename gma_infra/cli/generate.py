@@ -27,7 +27,7 @@ DIALECTS = click.Choice(["duckdb", "spark", "trino"], case_sensitive=False)
 def generate(
     out: Path, service: str | None, sql: str | None, asyncapi: bool, check: bool, project: Path, stack: str | None
 ) -> None:
-    """Write every event's .pdl and .avsc, or code, tables or AsyncAPI.
+    """Write events' .pdl and .avsc, or code, tables or AsyncAPI.
 
     It overwrites and deletes only files that it has written itself.
     """

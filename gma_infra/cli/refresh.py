@@ -11,7 +11,7 @@ from gma_infra.findings import Blocked, Severity, errors
 @stack_option
 @yes_option
 def refresh(project: Path, stack: str | None, yes: bool) -> None:
-    """Check the status, upgrade the manifest if it must be, then refresh the stack's state.
+    """Check the status, upgrade if need be, then refresh the state.
 
     Entries of deleted objects are dropped, so that the next deployment restores them. It changes only the state.
     """

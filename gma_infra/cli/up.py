@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @stack_option
 @yes_option
 def up(project: Path, stack: str | None, yes: bool) -> None:
-    """Show the review, then run `pulumi up`, tuned for large stacks."""
+    """Review, then run `pulumi up`, tuned for large stacks."""
     from gma_infra.live.deployment import deploy
     from gma_infra.live.standing import read_stack
     from gma_infra.review.workload import workload

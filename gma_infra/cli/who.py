@@ -12,7 +12,7 @@ from gma_infra.cli.common import format_option, load_plan, project_option, show,
 @stack_option
 @format_option()
 def who(address: str, live: bool, project: Path, stack: str | None, format: str) -> None:
-    """Show who can read and write an aspect, with the line that grants it."""
+    """Show who can read and write an aspect, and by which line."""
     from gma_infra.plan.build import select
     from gma_infra.render.who import who_json, who_text
 

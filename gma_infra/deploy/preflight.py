@@ -44,7 +44,7 @@ async def admit(stack: LiveStack, orders: Orders) -> Standing:
         message = "this run would change the stack without recording that in its manifest"
         raise Blocked(error("manifest-skipped", None, message, "Run without --target, or add --target '**::manifest'."))
     standing = Standing(plan, observed, review, admission)
-    for finding in (*loaded.warnings, *standing.findings(missing=Severity.WARNING)):
+    for finding in () if orders.reviewed else (*loaded.warnings, *standing.findings(missing=Severity.WARNING)):
         (pulumi.log.info if finding.severity is Severity.NOTE else pulumi.log.warn)(uncoloured(finding_text(finding)))
     return standing
 

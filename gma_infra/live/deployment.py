@@ -16,10 +16,10 @@ def deploy(pulumi: Pulumi, workload: Workload, adopted: list[str] | None = None)
     """Without checkpoints a killed run leaves no record, so the manifest is stored first, by a run of its own."""
     tuning: dict[str, str] = {}
     if workload.steps >= LARGE and workload.can_be_repeated:
-        with Orders(adopted, manifest_only=True).given() as variables, progress("Storing the manifest"):
+        with Orders(adopted, manifest_only=True, reviewed=True).given() as variables, progress("Storing the manifest"):
             first = pulumi.call(*_UP, "--non-interactive", "--color=never", variables=variables, capture=True)
         if MANIFEST_STORED not in first.stdout:
             raise Blocked(error("pulumi", None, "`pulumi up` did not store the manifest", first.stdout + first.stderr))
         tuning = {SKIP_CHECKPOINTS: "true"}
-    with Orders(adopted).given() as variables:
+    with Orders(adopted, reviewed=True).given() as variables:
         pulumi.do(*_UP, *["--non-interactive"] * bool(tuning), variables=variables | tuning)

@@ -22,6 +22,7 @@ MANIFEST_STORED = "the manifest is stored; this run ends here, on purpose, and t
 class Orders:
     adopted: list[str] | None = None  # topics, subjects and bindings to take over
     manifest_only: bool = False
+    reviewed: bool = False  # the command has shown the warnings already
 
     @classmethod
     def received(cls) -> Orders:

@@ -9,14 +9,15 @@ from functools import cached_property
 from gma_infra.findings import Finding, Place, error
 
 # A comment or string that never closes runs to the end of the file, so no text is scanned twice.
+# Groups are atomic rather than possessive, which Python before 3.11.5 gets wrong.
 _TOKEN = re.compile(
     r"""
-    (?: [ \t\r\n\f,]++ | //[^\n]*+ | /\*\*/(?!.*?\*/) | /\*(?!\*).*?\*/ )*+
+    (?> (?: [ \t\r\n\f,]++ | //[^\n]*+ | /\*\*/(?!.*?\*/) | /\*(?!\*).*?\*/ )* )
     ( [A-Za-z_][A-Za-z0-9_-]*+
     | [{}\[\]:=@.]
-    | /\*\*[^*]*+(?:\*(?!/)[^*]*+)*+\*/
+    | /\*\*.*?\*/
     | /\*.*+
-    | "[^"\\]*+(?:\\.[^"\\]*+)*+"?
+    | "[^"\\]*+(?>(?:\\.[^"\\]*+)*)"?
     | -?[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE]\+[0-9]+)
     | [A-Za-z0-9_-]++
     | `[^`\n]*+`

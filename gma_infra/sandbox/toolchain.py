@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import shutil
 import subprocess
-import tarfile
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -65,8 +64,7 @@ def registry_jar() -> Path:
         artifact = f"-Dartifact=io.apicurio:apicurio-registry-app:{APICURIO}:tar.gz:all"
         _maven(f"apicurio-{APICURIO}", "", "dependency:copy", artifact, f"-DoutputDirectory={folder}")
         [archive] = folder.glob("*.tar.gz")
-        with tarfile.open(archive) as tar:
-            tar.extractall(folder, filter="data")
+        _run([tool("tar", "Install tar."), "-xzf", archive.name], str(folder))
         archive.unlink()
 
     return next(cached(f"apicurio-{APICURIO}", fetch).rglob("*-runner.jar"))
