@@ -194,7 +194,7 @@ def outcome(text):
     if not models.is_sound(module):
         return models.problems([module])
     try:
-        return Translator().translate(module.top) if isinstance(module.top, Record) else module.top
+        return Translator(models).translate(module.top) if isinstance(module.top, Record) else module.top
     except BadInput as failure:
         return failure.findings
 

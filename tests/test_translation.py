@@ -73,7 +73,7 @@ def test_random_models_against_a_real_pegasus(tmp_path):
 
     It lets a typeref pass on other properties, mistranslates an included union with aliases, and refuses more.
     """
-    models = [RandomModel(seed) for seed in range(600)]
+    models = [RandomModel(seed) for seed in range(1000)]
     models = [model for model in models if not {"includes", "m0:"} <= set(re.findall("includes|m0:", str(model.files)))]
     folder = Project(tmp_path / "in")
     for model in models:
@@ -87,7 +87,7 @@ def test_random_models_against_a_real_pegasus(tmp_path):
     theirs = {
         n: json.loads(line) for n, line in zip(names, lines, strict=True) if line != "refused" and '"alias"' not in line
     }
-    assert len(theirs) > 350
+    assert len(theirs) > 500
     assert [n for n in theirs if exactly(without(ours.get(n), custom)) != exactly(without(theirs[n], custom))] == []
 
 

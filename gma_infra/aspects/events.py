@@ -36,7 +36,7 @@ def make_events(
             findings += failure.findings
     generated = [module for three in modules.values() for module in three if module.source.path.startswith(GENERATED)]
     layer = Models([*generated, *_support(models)], models)
-    translator = Translator()
+    translator = Translator(layer)
     sets = []
     for aspect in (aspect for aspect in aspects if aspect.address in modules):
         try:

@@ -7,8 +7,10 @@ import json
 from gma_infra.avro.aliases import holds_aliases, without_aliases
 from gma_infra.avro.attributes import attributes, weight
 from gma_infra.avro.defaults import Defaults, Untranslatable
+from gma_infra.avro.packages import inherited_packages
 from gma_infra.findings import BadInput, error
 from gma_infra.pdl.limits import MAX_EXPANDED, MAX_NESTING, MAX_SCHEMA_TEXT
+from gma_infra.pdl.models import Models
 from gma_infra.pdl.schema import (
     NO_DEFAULT,
     NULL,
@@ -37,7 +39,8 @@ schema_text = json.JSONEncoder(separators=(",", ":"), check_circular=False).enco
 class Translator:
     """Translates records of one set of models, sharing the work that their common types need."""
 
-    def __init__(self) -> None:
+    def __init__(self, models: Models) -> None:
+        self.has_packages = models.has_packages()  # few do, and they cost a second walk
         self.types: dict[str, Named] = {}  # every type written so far, generated ones too
         self._attributes: dict[Element, tuple[dict[str, Json], int]] = {}
         self.too_large: set[Record] = set()  # so that each record that holds one is refused at once
@@ -71,6 +74,7 @@ class _Schema:
     def __init__(self, translator: Translator, root: Record) -> None:
         self._translator = translator
         self._root = root
+        self._packages = inherited_packages(root) if translator.has_packages else {}
         self.written: dict[str, Named] = {}
         self._overridden: set[Named] = set()
         self._replaced: dict[Field, tuple[Type, Json]] = {}
@@ -118,8 +122,8 @@ class _Schema:
         schema: dict[str, Json] = {"type": "record", "name": named.name}
         if named.namespace and named.namespace != namespace:
             schema["namespace"] = named.namespace
-        if named.package and named.package != package:
-            schema["package"] = named.package
+        if self._packages.get(named, "") not in ("", package):
+            schema["package"] = self._packages[named]
         if isinstance(named, Enum):
             schema.update(type="enum", symbols=[symbol.name for symbol in named.symbols])
             self.parts += len(named.symbols)
@@ -144,7 +148,7 @@ class _Schema:
                 self._replaced[field] = without_aliases(field, record)
         fields: list[Json] = []
         later: list[tuple[Field, dict[str, Json]]] = []
-        namespace, package, replaced = record.namespace, record.package, self._replaced
+        namespace, package, replaced = record.namespace, self._packages.get(record, ""), self._replaced
         for field in record.fields:
             type_, default = replaced.get(field) or (field.type, field.default)
             written = self.write(type_, namespace, package, depth)

@@ -77,6 +77,10 @@ class Models:
         """Files that might have declared this name, had they parsed."""
         return [module for module in self._filed_under(full_name) if module.top is None]
 
+    def has_packages(self) -> bool:
+        ours = any(named.package for module in self.modules for named in module.declarations)
+        return ours or bool(self._outer and self._outer.has_packages())
+
     def names(self) -> list[str]:
         return [*self._by_name, *(self._outer.names() if self._outer else ())]
 

@@ -172,10 +172,12 @@ def mentions(type_: Type) -> list[Named]:
 
 
 def dependencies(named: Named) -> list[Named]:
+    """In the order in which they are written."""
     if isinstance(named, Typeref):
         return mentions(named.type)
     if isinstance(named, Record):
-        types = [*named.includes, *(own.type for own in named.own_fields)]
+        own = [field.type for field in named.own_fields]
+        types = own + named.includes if named.includes_last else named.includes + own
         return [found for type_ in types for found in mentions(type_)]
     return []
 

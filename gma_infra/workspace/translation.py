@@ -27,7 +27,7 @@ def translate_folders(
     wanted = list(dict.fromkeys(_named(models, names, findings))) if names else modules
     repeats = repeated_types(wanted)
     findings += (*models.problems(wanted), *repeats.values())
-    translator = Translator()
+    translator = Translator(models)
     schemas = {}
     for module in wanted:
         if isinstance(module.top, Record) and models.is_sound(module) and module not in repeats:
