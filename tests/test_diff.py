@@ -116,6 +116,12 @@ def test_a_rename_that_keeps_principal_and_group_changes_no_grant(project):
     assert len(review(project.remove("services/x"))["grants"]["removed"]) == 7
 
 
+def test_a_change_of_principal_shows_both(project):
+    said = project.append("services/ldap-ingestion.yaml", "principal: User:other").cli("diff", "HEAD").ok().out
+    assert said.count("+ ldap-ingestion, as User:other, produces CorpUser.CorpUserInfo") == 1
+    assert "- ldap-ingestion, as User:dev-ldap-ingestion, produces CorpUser.CorpUserInfo (in dev)" in said
+
+
 def test_a_branch_behind_its_target_deletes_nothing(project):
     start = project.git("rev-parse", "HEAD")
     project.aspect("Newer").commit()

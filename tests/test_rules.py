@@ -84,6 +84,7 @@ RULES = {
         2,
     ),
     "retirement": ("note", extra(), extra(True), "gma.yaml", "retired"),
+    "guard-lifted": ("warning", nothing, edit(PROD, "Only: true", "Only: false"), PROD, "forwardOnly"),
     "stack-removed": ("warning", nothing, lambda project: project.remove(PROD), PROD, None),
     "base-unreadable": ("warning", field("x: Gone"), edit(USER_INFO, "x: Gone", ""), None, None),
 }

@@ -22,7 +22,7 @@ def adopt(project: Path, stack: str | None, yes: bool) -> None:
     from gma_infra.review.adoption import adoption
     from gma_infra.review.workload import workload
 
-    reading = read_stack(project, stack, levels=True, may_write=True)
+    reading = read_stack(project, stack, may_write=True)
     known_acls(reading.observed.cluster)
     strangers = reading.standing().admission.strangers
     standing = reading.standing(adopted=strangers)

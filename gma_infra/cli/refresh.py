@@ -18,7 +18,7 @@ def refresh(project: Path, stack: str | None, yes: bool) -> None:
     from gma_infra.live.standing import read_stack
     from gma_infra.render.status import status_text
 
-    reading = read_stack(project, stack, levels=True)
+    reading = read_stack(project, stack)
     standing = reading.upgraded().standing()
     findings = standing.findings(missing=Severity.WARNING)
     forbidding = [

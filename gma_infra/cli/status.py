@@ -19,7 +19,7 @@ def status(project: Path, stack: str | None, format: str) -> None:
     from gma_infra.live.standing import read_stack
     from gma_infra.render.status import status_json, status_text
 
-    reading = read_stack(project, stack, levels=True)
+    reading = read_stack(project, stack)
     try:
         standing = reading.standing()
     except Blocked as unreadable:

@@ -32,7 +32,6 @@ _KAFKA_VARIABLES = {  # those that the official provider reads
     "clientKeyPassphrase": "KAFKA_CLIENT_KEY_PASSPHRASE",
 }
 REGISTRY_KEYS = tuple(_REGISTRY_VARIABLES)
-VARIABLES = (*_REGISTRY_VARIABLES.values(), *_KAFKA_VARIABLES.values())
 _MECHANISMS = {"plain": "PLAIN", "scram-sha256": "SCRAM-SHA-256", "scram-sha512": "SCRAM-SHA-512"}
 
 

@@ -33,13 +33,11 @@ def observe_cluster(plan: Plan, cluster: Cluster, may_write: bool = False) -> Li
     return LiveCluster(cluster_id, frozenset(shapes), topics, cluster.acls(), objections)
 
 
-def observe_registry(
-    plan: Plan, registry: Registry, levels: bool = False, advance: Callable[[], None] = lambda: None
-) -> LiveRegistry:
+def observe_registry(plan: Plan, registry: Registry, advance: Callable[[], None] = lambda: None) -> LiveRegistry:
     def read(topic: Topic) -> LiveSubject | None:
         found = read_subject(registry, topic.subject, topic.event.text)
         advance()
-        return replace(found, level=registry.level(topic.subject) or "") if found and levels else found
+        return replace(found, level=registry.level(topic.subject)) if found else None
 
     global_level = registry.global_level()
     topics = [topic for aspect in plan.all_aspects for topic in aspect.topics]

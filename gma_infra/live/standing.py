@@ -66,7 +66,7 @@ class Reading:
         )
 
 
-def read_stack(project: Path, name: str | None, levels: bool = False, may_write: bool = False) -> Reading:
+def read_stack(project: Path, name: str | None, may_write: bool = False) -> Reading:
     pulumi = Pulumi.of(project, name)
     with ThreadPoolExecutor(2) as pool:
         state = pool.submit(pulumi.resources)
@@ -74,7 +74,7 @@ def read_stack(project: Path, name: str | None, levels: bool = False, may_write:
         loaded, registry = stack.load(), stack.registry()
         cluster = pool.submit(stack.observe_cluster, loaded.plan, may_write)
         with progress("Reading the registry", 3 * len(loaded.plan.all_aspects), quiet=True) as advance:
-            subjects = observe_registry(loaded.plan, registry, levels, advance)
+            subjects = observe_registry(loaded.plan, registry, advance)
         observed, resources = Observed(cluster.result() or _UNSEEN, subjects), state.result()
     stored: dict[str, Json] = next(
         (resource.get("inputs", {}) for resource in resources if resource["type"] == manifest.TYPE), {}

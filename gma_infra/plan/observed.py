@@ -27,7 +27,7 @@ class SchemaVersion:
 class LiveSubject:
     versions: tuple[SchemaVersion, ...]  # the latest last; the earlier ones only if it is not the plan's
     is_current: bool
-    level: str | None = None  # its own, or "" if it has none; None unless it was asked for
+    level: str | None = None  # its own, if it has one
 
     @property
     def latest(self) -> SchemaVersion:

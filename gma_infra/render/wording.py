@@ -103,4 +103,5 @@ def _prefix(name: str) -> str:
 def grant_line(grant: GrantChange, review: Review) -> str:
     targets = [target + only_in(stacks, review) for target, stacks in review.grants[grant].items()]
     through = f", through {grant.through}" if grant.through else ""
-    return f"{'+' if grant.added else '-'} {grant.service} {grant.role} {listing(targets, 4)}{through}"
+    who = f"{grant.service}, as {grant.principal}," if grant.principal else grant.service
+    return f"{'+' if grant.added else '-'} {who} {grant.role} {listing(targets, 4)}{through}"

@@ -9,7 +9,7 @@ from gma_infra.findings import Finding, Severity, count, error, in_order, listin
 from gma_infra.plan.addresses import Selector
 from gma_infra.plan.manifest import Manifest
 from gma_infra.plan.types import Acl, subject_of
-from gma_infra.review.lifecycle import KEEP_THE_NAME, RETIRE_FIRST
+from gma_infra.review.lifecycle import KEEP_THE_NAME, RETIRE_FIRST, retirement
 from gma_infra.review.proposal import Proposal, TopicClaim
 from gma_infra.review.recording import kept_aspects, record
 
@@ -113,6 +113,9 @@ class Admission:
             if name not in self._topics and self._is_there(name):
                 how = "deleted" if entry.retired and self._means_to_delete(entry.aspect) else "unretired"
                 gone["renamed" if entry.aspect.lower() in planned else how][entry.aspect] = None
+        in_use = {entry.aspect for entry in self.stored.topics.values() if not entry.retired}
+        if retiring := [aspect.label for aspect in self.kept if aspect.retired and aspect.key in in_use]:
+            yield retirement(None, listing(retiring, 3) + ": it")
         if aspects := gone["renamed"]:
             yield error(
                 "topic-renamed", None, f"{listing(aspects, 3)}: its topics would get other names", KEEP_THE_NAME

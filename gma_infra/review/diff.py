@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from gma_infra.findings import Finding, in_order, listing
+from gma_infra.findings import Finding, Place, in_order, listing
 from gma_infra.plan.build import oversized
-from gma_infra.plan.types import Acl, AspectPlan, Plan
-from gma_infra.review.lifecycle import review_removal, review_state
+from gma_infra.plan.types import Acl, AspectPlan, Plan, Service
+from gma_infra.review.lifecycle import review_removal, review_stack, review_state
 from gma_infra.review.result import Affected, AspectChange, GrantChange, Review
 from gma_infra.review.schemas import SchemaReviewer, SchemaVerdict
 from gma_infra.review.settings import changed_settings, review_level, review_size, review_topic
@@ -72,7 +72,7 @@ class _Reviewer:
                 self._note(before, name, "removed", SchemaVerdict(breaking=not before.retired), topics=True)
             elif after and after.is_wanted:
                 self._added(after, old, new, tally)
-        for finding in (*tally.findings(), *oversized(new, new.aspects)):
+        for finding in (*tally.findings(), *oversized(new, new.aspects), *(review_stack(old, new) if old else ())):
             self.findings.setdefault(finding, []).append(name)
         self._grants(new, old, added=True)
         if old:
@@ -133,18 +133,35 @@ class _Reviewer:
         only = set(plan.acls) - set(other.acls if other else ())
         self.acls[added] |= only
         found: dict[tuple[GrantChange, str], None] = {}
+        principals = _notable_principals(plan, other)
+
+        def change_of(service: Service, role: str, through: str, place: Place) -> GrantChange:
+            return GrantChange(added, service.name, role, through, principals.get(service.name, ""), place)
+
         for aspect in plan.aspects if only else ():
             for grant in aspect.grants:
                 if not only.isdisjoint(aspect.acls_of(grant)):
                     through = grant.written if grant.is_glob else ""
-                    found[GrantChange(added, grant.service.name, grant.role, through, grant.place), aspect.label] = None
+                    found[change_of(grant.service, grant.role, through, grant.place), aspect.label] = None
         for acl, service in plan.service_acls.items():
             if acl in only:
                 what = "group" if acl.resource_type == "Group" else "transactional id"
                 name = f"{what} {acl.resource_name}{'*' * (acl.pattern == 'Prefixed')}"
-                found[GrantChange(added, service.name, "uses", "", service.place), name] = None
+                found[change_of(service, "uses", "", service.place), name] = None
         for change, target in found:
             self.grants.setdefault(change, {}).setdefault(target, []).append(plan.stack.name)
+
+
+def _notable_principals(plan: Plan, other: Plan | None) -> dict[str, str]:
+    """Those that a service's name does not tell: set in its file, or not the same in both plans."""
+    others = {service.name: service.principal for service in other.services} if other else {}
+    template = plan.stack.settings.principal_template
+    return {
+        service.name: service.principal
+        for service in plan.services
+        if {template.replace("{service}", service.name), others.get(service.name, service.principal)}
+        != {service.principal}
+    }
 
 
 def _differing(old: AspectPlan, new: AspectPlan) -> dict[str, str]:

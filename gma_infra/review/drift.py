@@ -48,7 +48,7 @@ def altered(admission: Admission, observed: Observed, plan: Plan) -> Iterator[Fi
                 found.append(
                     (topic.subject, f"its latest version, {subject.latest.number}, is not the deployed schema")
                 )
-            if subject and subject.level not in (None, aspect.compatibility):
+            if subject and subject.level != aspect.compatibility:
                 found.append((topic.subject, f"compatibility: {aspect.compatibility} to {subject.level or 'unset'}"))
             for name, how in found:
                 yield warning(

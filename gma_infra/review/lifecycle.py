@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gma_infra.findings import Finding, Place, Severity, error, warning
-from gma_infra.plan.types import AspectPlan
+from gma_infra.plan.types import AspectPlan, Plan
 
 RETIRE_FIRST = (
     "To delete it, list it under `retired`, deploy, and only then remove it."
@@ -32,8 +32,23 @@ def review_state(old: AspectPlan, new: AspectPlan) -> Iterator[Finding]:
             message = f"replicationFactor goes from {was} to {now}"
             yield warning("replication-change", after.place_of("replicationFactor"), message, REASSIGN_FIRST)
     if new.retired and not old.retired:
-        message = "it is retired, so its grants go and its topics lose their protection; the events stay"
-        yield Finding("retirement", Severity.NOTE, new.place_of("retired"), message, "To undo it, remove this entry.")
+        yield retirement(new.place_of("retired"))
+
+
+def retirement(place: Place | None, label: str = "it") -> Finding:
+    message = f"{label} is retired, so its grants go and its topics lose their protection; the events stay"
+    return Finding("retirement", Severity.NOTE, place, message, "To undo it, take it off `retired`.")
+
+
+def review_stack(old: Plan, new: Plan) -> Iterator[Finding]:
+    before, after = old.stack.settings, new.stack.settings
+    for key, is_lifted, effect in (
+        ("forwardOnly", before.forward_only > after.forward_only, "an older commit can restore a revoked grant"),
+        ("skipClusterIdCheck", before.skip_cluster_id_check < after.skip_cluster_id_check, "any cluster is accepted"),
+    ):
+        if is_lifted:
+            message = f"gma:{key} changes, so {effect}"
+            yield warning("guard-lifted", new.stack.place(key), message, "Put it back once it has served its purpose.")
 
 
 def _names(aspect: AspectPlan) -> dict[str, str]:

@@ -10,7 +10,7 @@ from gma_infra.plan.observed import Observed
 from gma_infra.plan.types import AspectPlan, Plan, Topic
 from gma_infra.review.lifecycle import REASSIGN_FIRST
 from gma_infra.review.schemas import FieldChange, SchemaReviewer
-from gma_infra.review.settings import review_size, review_topic
+from gma_infra.review.settings import review_level, review_size, review_topic
 from gma_infra.review.stores import SubjectStore
 from gma_infra.review.tally import Tally
 
@@ -44,7 +44,10 @@ class LiveReview:
         registry, history = self._observed.registry, {}
         for topic in aspect.topics:
             tally.extend(aspect, self._topic(aspect, topic))
-            if (live := registry.subjects.get(topic.subject)) and not live.is_current:
+            live = registry.subjects.get(topic.subject)
+            if live and live.level:
+                tally.extend(aspect, review_level(live.level, aspect))
+            if live and not live.is_current:
                 history[topic.event.kind] = [version.text for version in live.versions]
         if history:
             level = registry.in_force(aspect.compatibility)

@@ -43,6 +43,7 @@ class GrantChange:
     service: str
     role: str  # a role, or `uses` for a group or transactional id
     through: str  # the glob that picks the aspects up, if any
+    principal: str  # unless it follows from the service's name
     place: Place = field(compare=False)
 
 

@@ -12,7 +12,6 @@ import venv
 from pathlib import Path
 
 from gma_infra.findings import BadInput, Place, Unreachable, error
-from gma_infra.live import logins
 from gma_infra.sandbox import toolchain
 from gma_infra.sandbox.servers import ADMIN, Endpoints
 from gma_infra.workspace.stacks import StackFiles
@@ -21,7 +20,7 @@ from gma_infra.workspace.tree import Folder
 STACK = "local"
 FOLDER = ".gma-sandbox"
 _PASSPHRASE = "sandbox"  # it guards only the broker's password, which lies beside the state anyway
-_FOREIGN = ("PULUMI_ACCESS_TOKEN", "PULUMI_STACK", "PULUMI_CONFIG_PASSPHRASE_FILE", *logins.VARIABLES)
+_FOREIGN = ("PULUMI_ACCESS_TOKEN", "PULUMI_STACK", "PULUMI_CONFIG_PASSPHRASE_FILE")
 
 
 def make_folder(project: Path) -> Path:

@@ -104,7 +104,7 @@ def test_a_schema_is_judged_by_the_level_in_force_and_the_whole_history(stack):
     finally:
         stack.registry.put("/config", json={"compatibility": "NONE"}).raise_for_status()
     assert stack.versions(topic) == [1, 2]
-    stack.up().ok()
+    assert "[looser-compatibility]" in stack.up().ok().text
     assert stack.versions(topic) == [1, 2, 3]
 
 
@@ -138,7 +138,7 @@ def test_a_whole_breaking_change_in_two_stacks(deployed):
         "gma.yaml", f"retired: [{ADDRESS}@1]\n"
     )
     retirement, old_id = project.commit(), early.topics()[early.topic("MAE")]
-    early.up().ok()
+    assert "[retirement]" in early.up().ok().text
     assert not [acl for acl in early.acls() if acl.resource_name in early.three()]
     project.edit("gma.yaml", "retired:", "# retired:").commit()
     early.up().ok()
