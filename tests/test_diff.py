@@ -122,6 +122,10 @@ def test_a_change_of_principal_shows_both(project):
     assert "- ldap-ingestion, as User:dev-ldap-ingestion, produces CorpUser.CorpUserInfo (in dev)" in said
 
 
+def test_a_removed_aspect_is_named_as_the_cause_of_unmatched_addresses(project):
+    project.remove(CHART_INFO).cli("diff", "HEAD").failed(2, "[unretired-removal]", "Chart.ChartInfo matches no aspect")
+
+
 def test_a_branch_behind_its_target_deletes_nothing(project):
     start = project.git("rev-parse", "HEAD")
     project.aspect("Newer").commit()

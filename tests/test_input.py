@@ -111,6 +111,8 @@ def test_non_ascii_docs_and_folders(project):
         ("gma.yaml", "BACKWARD", "BACKWARDS", "BACKWARDS", "Did you mean BACKWARD?"),
         ("gma.yaml", "Dataset.*", "Datasets.*", "Datasets", "Did you mean Dataset.*?"),
         ("gma.yaml", "    config:", "    confg:", "confg", "Did you mean config?"),
+        ("gma.yaml", "    config:", "    segment.ms: 5\n    config:", "segment", "go under `config`"),
+        ("gma.yaml", "[models]", '["a\\0"]', '"a', "no usable character"),
         ("gma.yaml", "2592000000", "30d", "retention.ms", "whole number"),
         ("stacks/Pulumi.prod.yaml", "partitions: 24", "partitions: many", "many", "whole number"),
     ],
@@ -127,6 +129,17 @@ def test_a_mistake_is_one_error_with_a_caret(project, file, clean, typed, pointe
 def test_a_file_in_the_wrong_folder(project):
     project.write("models/com/linkedin/ChangeStamp.pdl", project.read(STAMP)).remove(STAMP)
     project.cli("check").failed(2, f"{CHART_INFO}:3", "wrong folder", "to com/linkedin/common/ChangeStamp.pdl")
+
+
+def test_a_link_to_a_folder_that_is_gone_is_no_empty_folder(project):
+    (project.path / "services/team").symlink_to("../elsewhere")
+    assert project.problems() == [("unreadable", "services/team", None)]
+
+
+def test_a_stacks_aspects_may_be_json_text_as_pulumi_config_set_writes_it(project):
+    project.append("stacks/Pulumi.staging.yaml", """  gma:aspects: '{"*": {"partitions": 2}}'\n""")
+    assert {topic["partitions"] for topic in project.plan("--stack", "staging")["topics"]} == {2}
+    project.write("stacks/Pulumi.dev.yaml", "config: [a]").cli("check").failed(2, "a mapping under `config`")
 
 
 def test_all_problems_come_in_one_run(project):

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from gma_infra.findings import Blocked, Finding, error
 from gma_infra.live.cluster import Cluster
@@ -21,8 +18,6 @@ from gma_infra.workspace.load import Loaded, load_stacks
 from gma_infra.workspace.stacks import StackFiles
 from gma_infra.workspace.tree import Folder
 
-_STRUCTURED = ("gma:aspects", "gma:retired")  # Pulumi hands these over as JSON text
-
 
 @dataclass(frozen=True)
 class LiveStack:
@@ -32,13 +27,9 @@ class LiveStack:
     secret: Collection[str]
 
     def load(self) -> Loaded:
-        config: dict[str, Any] = dict(self.config)
-        for key in _STRUCTURED:
-            with suppress(KeyError, ValueError):
-                config[key] = json.loads(config[key])
         tree = Folder(self.project)
         findings: list[Finding] = []
-        return load_stacks(tree, [StackFiles(tree).configured(self.name, config, self.secret, findings)], findings)
+        return load_stacks(tree, [StackFiles(tree).configured(self.name, self.config, self.secret, findings)], findings)
 
     def observe_cluster(self, plan: Plan, may_write: bool) -> LiveCluster | None:
         """None if only the official provider can perform the stack's login, and the stack accepts that."""

@@ -22,6 +22,7 @@ Path = tuple[str | int, ...]
 _Mark = tuple[int, int]
 _NULLS = ("", "~", "null", "Null", "NULL")
 _CURLY = "\u201c\u201d\u2018\u2019"
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _FALSE_SPACE = re.compile(r"[ -]*+(?:[^\s#\"']++ *+)?(?<![^ :-])\xa0")
 _CREDENTIAL = re.compile(r"""((?:pass|secret|token|key)\w{0,20}["']?\s*[:=]?\s*|://(?=\S*@))\S.*""", re.IGNORECASE)
 
@@ -115,6 +116,8 @@ class _Builder:
 
     def _scalar(self, event: Any) -> str | None:
         text: str = event.value
+        if _NOT_TEXT.search(text):
+            self._refuse("yaml-syntax", event, "this escape stands for no usable character", "Remove it.")
         if event.style:
             return text
         if text[:1] and text[0] in _CURLY:

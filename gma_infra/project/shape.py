@@ -121,6 +121,8 @@ def _explain(document: Document, problem: ErrorDetails) -> Finding:
     if kind == "extra_forbidden":
         keys = problem["input"]
         remedy = suggestion(name, keys, f"The keys here are {listing(keys, 20)}.")
+        if "config" in keys and "." in name:
+            remedy = "Kafka's topic settings go under `config`."
         return error("unknown-key", document.place(*path, key=True), f"there is no key {name}", remedy)
     if kind == "missing":
         message, remedy = "is required", f"Add `{name}:`."

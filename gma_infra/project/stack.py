@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -27,6 +29,7 @@ CREDENTIALS = (
     *("gma:registryPassword", "gma:registryToken"),
 )
 _PEM_OR_PATH = ("kafka:clientKey", "gma:registryClientKey")
+_STRUCTURED = ("aspects", "retired")  # Pulumi hands these over as JSON text, and a file may hold them so
 _ENCRYPTED = "encrypted"
 
 
@@ -79,7 +82,13 @@ def read_stack(
 ) -> Stack | None:
     """Check `config`, which `document` supplies with positions and with the order of `aspects`."""
     written, _ = written_config(document)
-    for key in document.data if isinstance(document.data, dict) else ():
+    top = document.data if isinstance(document.data, dict) else {"config": document.data}
+    if not isinstance(top.get("config") or {}, dict):
+        message = "a stack's settings are a mapping under `config`"
+        findings.append(
+            error("bad-value", document.place("config", key=True), message, "Write `gma:key: value` there.")
+        )
+    for key in top:
         if key.startswith(("gma:", "kafka:")):
             message = f"Pulumi ignores {key} here"
             findings.append(error("unknown-key", document.place(key, key=True), message, "Indent it under `config:`."))
@@ -97,6 +106,9 @@ def read_stack(
             message = f"{full_key} is not a secret, so Pulumi would store and show it as plain text"
             findings.append(error("plain-credential", place, message, f"Run `pulumi config set --secret {full_key}`."))
         elif namespace == "gma" and not (full_key in secret and value == _ENCRYPTED):
+            if key in _STRUCTURED and isinstance(value, str):
+                with suppress(ValueError, RecursionError):
+                    value = json.loads(value)
             ours[key] = _in_written_order(value, written.get(full_key))
     marks = {
         (str(path[1]).removeprefix("gma:"), *path[2:]): mark

@@ -94,9 +94,9 @@ def _definition(name: str, column: Column, doc: str = "") -> exp.ColumnDef:
 def _type(column: Column) -> exp.DataType:
     written = column.node.json
     if column.kind == "fixed" and written.get("logicalType") == "decimal":
-        digits = int(written.get("precision", _MOST_DIGITS + 1))
+        digits = int(written.get("precision") or _MOST_DIGITS + 1)
         return exp.DataType.build(
-            f"DECIMAL({digits}, {int(written.get('scale', 0))})" if digits <= _MOST_DIGITS else "TEXT"
+            f"DECIMAL({digits}, {int(written.get('scale') or 0)})" if digits <= _MOST_DIGITS else "TEXT"
         )
     inner: list[exp.Expression] = [
         _definition(name, each) if name else _type(each) for name, each in column.members.items()

@@ -93,7 +93,9 @@ def touched(aspect: AspectChange) -> Iterator[str]:
         shown = sorted(names, key=len)[:1]
         shown = [name for name in names if len(names) <= 3 or _prefix(name) == _prefix(shown[0])][:3]
         if shown:
-            yield f"{noun} {', '.join(shown)}" + (f" and {len(names) - len(shown)} more" * (len(names) > len(shown)))
+            yield f"{noun} {', '.join(shown)}" + (
+                f" and {len(names) - len(shown)} more in other stacks" * (len(names) > len(shown))
+            )
 
 
 def _prefix(name: str) -> str:

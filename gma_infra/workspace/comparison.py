@@ -26,7 +26,7 @@ def review_since(project: Path, base: str, stack: str | None) -> Review:
     findings: list[Finding] = []
     names = [stack] if stack else [name for name in files.paths if name != "local"]
     with open_base(project, base) as earlier:
-        head = load_stacks(tree, [files.read(name, findings) for name in names], findings, sized=False)
+        head = load_stacks(tree, [files.read(name, findings) for name in names], findings, for_review=True)
         problems: list[Finding] = []
         try:
             olds = _base_plans(earlier, [plan.stack for plan in head.plans], problems)
@@ -39,7 +39,10 @@ def review_since(project: Path, base: str, stack: str | None) -> Review:
     notes = [finding for finding in head.warnings if (finding.rule, finding.message) not in known]
     notes += (_stack_removed(name, files) for name in gone)
     notes += (_unreadable(base, problem) for problem in errors(problems)[:1])
-    return review_plans(base, list(zip(olds, head.plans, strict=True)), notes, is_whole=not errors(problems))
+    review = review_plans(base, list(zip(olds, head.plans, strict=True)), notes, is_whole=not errors(problems))
+    if unmatched := errors(head.warnings):
+        raise BadInput(*unmatched, *errors(review.findings))
+    return review
 
 
 def _base_plans(tree: Tree, stacks: Sequence[Stack], problems: list[Finding]) -> list[Plan | None]:

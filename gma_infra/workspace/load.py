@@ -31,14 +31,19 @@ def load(tree: Tree, stack: str | None = None) -> Loaded:
     return load_stacks(tree, [StackFiles(tree).read(stack, findings) if stack else NO_STACK], findings)
 
 
-def load_stacks(tree: Tree, stacks: Sequence[Stack | None], findings: list[Finding], sized: bool = True) -> Loaded:
-    """A plan for each stack, or BadInput with every problem. A stack that could not be read is None."""
+def load_stacks(
+    tree: Tree, stacks: Sequence[Stack | None], findings: list[Finding], for_review: bool = False
+) -> Loaded:
+    """A plan for each stack, or BadInput with every problem. A stack that could not be read is None.
+
+    A review judges sizes itself, and is given addresses that match nothing among the warnings: it may know why.
+    """
     project = read_project(tree, findings)
     plans = [build_plan(project, stack or NO_STACK, findings) for stack in stacks or [NO_STACK]]
     findings += _unknown_stacks(project, StackFiles(tree))
-    for plan in plans if sized else ():
+    for plan in () if for_review else plans:
         findings += oversized(plan, plan.aspects)
-    if errors(findings):
+    if any(not for_review or finding.rule != "unknown-address" for finding in errors(findings)):
         raise BadInput(*findings)
     return Loaded(plans, in_order(findings))
 

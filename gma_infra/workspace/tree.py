@@ -77,6 +77,11 @@ class Folder(Tree):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             prefix = os.path.join(here, "")[len(top) :].replace(os.sep, "/")
             found += (prefix + name for name in names if not name.startswith("."))
+            for name in (name for name in names if "." not in name):  # it may be a link to a folder that is gone
+                try:
+                    os.stat(os.path.join(here, name))
+                except OSError as problem:
+                    refuse(problem)
         return sorted(found)
 
     def _unreadable(self, path: str, problem: OSError) -> BadInput:

@@ -146,6 +146,8 @@ def test_8_what_is_not_ours_is_not_touched(deployed):
     stack.pulumi("refresh", "--yes", "--skip-preview").ok()  # now Pulumi sees the setting, and would remove it
     before = stack.holdings()
     assert "the topic is left alone" in stack.up().ok().text
+    stack.pulumi("state", "delete", "--yes", "--force", stack.urn(lineage)).ok()  # as after a kill: it is imported
+    stack.up().ok()
     project.edit("gma.yaml", "2592000000", "2592000001")
     stack.up(KEEP_GOING).failed(None, "would erase segment.ms=3600000")
     assert stack.holdings() == before

@@ -17,6 +17,7 @@ BODY = """
   never: optional enum Nothing {}
   raw: bytes
   price: @logicalType = "decimal" @precision = 6 @scale = 2 fixed Price 3
+  whole: optional @logicalType = "decimal" @precision = 2 @scale = null fixed Whole 1
 """
 ABOUT = """@gmaInfra = {
   "owner": "@acme/odd", "description": "Odd's <b>one</b>\\nDROP TABLE x;", "tags": ["pii"], "attributes": {"tier": 1},
