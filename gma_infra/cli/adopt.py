@@ -20,7 +20,6 @@ def adopt(project: Path, stack: str | None, yes: bool) -> None:
     from gma_infra.live.standing import known_acls, read_stack
     from gma_infra.render.deployment import adoption_text, declaration_text
     from gma_infra.review.adoption import adoption
-    from gma_infra.review.workload import workload
 
     reading = read_stack(project, stack, may_write=True)
     known_acls(reading.observed.cluster)
@@ -34,8 +33,8 @@ def adopt(project: Path, stack: str | None, yes: bool) -> None:
         own = reading.plan.stack
         show(declaration_text(found, own.document.file, bool(own.settings.aspects)) + "\n")
         raise Blocked(*found.findings)
-    show_review(reading, standing)
+    work = show_review(reading, standing)
     confirm("Take these over, and deploy?", yes)
     if reading.has_lost_something():  # Pulumi would not make again what its state still has
         reading.pulumi.refresh()
-    deploy(reading.pulumi, workload(standing, reading.in_state), strangers)
+    deploy(reading.pulumi, work, strangers)

@@ -11,6 +11,7 @@ from gma_infra.findings import Blocked, Severity, errors
 if TYPE_CHECKING:
     from gma_infra.live.standing import Reading
     from gma_infra.review.status import Standing
+    from gma_infra.review.workload import Workload
 
 
 @click.command()
@@ -21,16 +22,14 @@ def up(project: Path, stack: str | None, yes: bool) -> None:
     """Review, then run `pulumi up`, tuned for large stacks."""
     from gma_infra.live.deployment import deploy
     from gma_infra.live.standing import read_stack
-    from gma_infra.review.workload import workload
 
     reading = read_stack(project, stack, may_write=True)
-    standing = reading.standing()
-    show_review(reading, standing)
+    work = show_review(reading, reading.standing())
     confirm("Deploy?", yes)
-    deploy(reading.pulumi, workload(standing, reading.in_state))
+    deploy(reading.pulumi, work)
 
 
-def show_review(reading: Reading, standing: Standing) -> None:
+def show_review(reading: Reading, standing: Standing) -> Workload:
     """Raises Blocked if the deployment would be refused."""
     from gma_infra.render.deployment import workload_text
     from gma_infra.render.status import status_text
@@ -41,4 +40,6 @@ def show_review(reading: Reading, standing: Standing) -> None:
     show(status_text(reading.pulumi.stack, reading.store, standing.aspects(), remarks) + "\n")
     if refusals := errors(findings):
         raise Blocked(*refusals)
-    show(workload_text(workload(standing, reading.in_state)))
+    work = workload(standing, reading.in_state)
+    show(workload_text(work))
+    return work

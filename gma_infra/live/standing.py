@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from gma_infra.findings import Finding, Unreachable, error
@@ -57,9 +58,13 @@ class Reading:
         store.upgrade()
         return replace(self, store=store)
 
+    @cached_property
+    def _review(self) -> LiveReview:
+        return LiveReview(self.plan, self.observed)
+
     def standing(self, adopted: Collection[str] | None = None) -> Standing:
         """Raises Blocked if this release cannot read the manifest."""
-        project, review = self.pulumi.project, LiveReview(self.plan, self.observed)
+        project, review = self.pulumi.project, self._review
         proposal = propose(self.plan, self.observed, review, head_commit(project), adopted)
         return Standing(
             self.plan, self.observed, review, admission_of(self.store.read(), proposal, project, self.registry)

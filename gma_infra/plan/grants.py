@@ -76,7 +76,7 @@ class Grants:
 
     def _service(self, file: Declared[ServiceSettings], foreign: bool) -> Service:
         settings = file.settings
-        principal = settings.principal or self._stack.settings.principal_template.replace("{service}", file.name)
+        principal = settings.principal or self._stack.settings.principal_of(file.name)
         if not _PRINCIPAL.fullmatch(principal):
             place, template = file.place("principal"), self._stack.place("principalTemplate")
             made_from = "" if settings.principal else f", made from the name of {place.file} and from {template},"

@@ -63,11 +63,14 @@ class Acl:
             return False
         return name.startswith(self.resource_name) if self.pattern == "Prefixed" else self.resource_name in (name, "*")
 
+    @property
+    def shown_name(self) -> str:
+        return self.resource_name + ("*" if self.pattern == "Prefixed" else "")
+
     def __str__(self) -> str:
         denied = "" if self.permission == "Allow" else f"{self.permission} "
-        name = self.resource_name + ("*" if self.pattern == "Prefixed" else "")
         host = "" if self.host == "*" else f" from {self.host}"
-        return f"{self.principal} {denied}{self.operation} {self.resource_type} {name}{host}"
+        return f"{self.principal} {denied}{self.operation} {self.resource_type} {self.shown_name}{host}"
 
 
 def subject_of(topic: str) -> str:

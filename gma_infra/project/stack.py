@@ -30,6 +30,7 @@ CREDENTIALS = (
 )
 _PEM_OR_PATH = ("kafka:clientKey", "gma:registryClientKey")
 _STRUCTURED = ("aspects", "retired")  # Pulumi hands these over as JSON text, and a file may hold them so
+LOCAL = "local"  # the sandbox's stack, whose file git ignores
 _ENCRYPTED = "encrypted"
 
 
@@ -63,6 +64,9 @@ class StackSettings(Shape):
     ] = "User:{service}"
     forward_only: bool = False
     skip_cluster_id_check: bool = False
+
+    def principal_of(self, service: str) -> str:
+        return self.principal_template.replace("{service}", service)
 
 
 Stack = Declared[StackSettings]

@@ -34,8 +34,7 @@ def plan_text(plan: Plan) -> str:
 
 
 def _acl_table(acls: Iterable[Acl]) -> list[str]:
-    star = {"Literal": "", "Prefixed": "*"}
-    return table([(a.principal, a.operation, f"{a.resource_type} {a.resource_name}{star[a.pattern]}") for a in acls])
+    return table([(a.principal, a.operation, f"{a.resource_type} {a.shown_name}") for a in acls])
 
 
 def acl_json(acl: Acl) -> Json:

@@ -146,7 +146,7 @@ class _Reviewer:
         for acl, service in plan.service_acls.items():
             if acl in only:
                 what = "group" if acl.resource_type == "Group" else "transactional id"
-                name = f"{what} {acl.resource_name}{'*' * (acl.pattern == 'Prefixed')}"
+                name = f"{what} {acl.shown_name}"
                 found[change_of(service, "uses", "", service.place), name] = None
         for change, target in found:
             self.grants.setdefault(change, {}).setdefault(target, []).append(plan.stack.name)
@@ -155,11 +155,10 @@ class _Reviewer:
 def _notable_principals(plan: Plan, other: Plan | None) -> dict[str, str]:
     """Those that a service's name does not tell: set in its file, or not the same in both plans."""
     others = {service.name: service.principal for service in other.services} if other else {}
-    template = plan.stack.settings.principal_template
     return {
         service.name: service.principal
         for service in plan.services
-        if {template.replace("{service}", service.name), others.get(service.name, service.principal)}
+        if {plan.stack.settings.principal_of(service.name), others.get(service.name, service.principal)}
         != {service.principal}
     }
 

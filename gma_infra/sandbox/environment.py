@@ -12,12 +12,12 @@ import venv
 from pathlib import Path
 
 from gma_infra.findings import BadInput, Place, Unreachable, error
+from gma_infra.project.stack import LOCAL
 from gma_infra.sandbox import toolchain
 from gma_infra.sandbox.servers import ADMIN, Endpoints
 from gma_infra.workspace.stacks import StackFiles
 from gma_infra.workspace.tree import Folder
 
-STACK = "local"
 FOLDER = ".gma-sandbox"
 _PASSPHRASE = "sandbox"  # it guards only the broker's password, which lies beside the state anyway
 _FOREIGN = ("PULUMI_ACCESS_TOKEN", "PULUMI_STACK", "PULUMI_CONFIG_PASSPHRASE_FILE")
@@ -64,7 +64,7 @@ def prepare(project: Path) -> None:
     _link_venv(project / ".venv")
 
 
-def configure_stack(project: Path, endpoints: Endpoints, stack: str = STACK) -> None:
+def configure_stack(project: Path, endpoints: Endpoints, stack: str = LOCAL) -> None:
     """Select the stack and point it at the servers. Its other settings stay."""
 
     def pulumi(*arguments: str, given: str = "") -> None:

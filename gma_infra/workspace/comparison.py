@@ -8,7 +8,7 @@ from pathlib import Path
 from gma_infra.findings import BadInput, Finding, Place, errors, warning
 from gma_infra.plan.build import build_plan
 from gma_infra.plan.types import Plan
-from gma_infra.project.stack import NO_STACK, Stack
+from gma_infra.project.stack import LOCAL, NO_STACK, Stack
 from gma_infra.review.diff import review_plans
 from gma_infra.review.result import Review
 from gma_infra.workspace.files import find_yaml
@@ -24,13 +24,13 @@ def review_since(project: Path, base: str, stack: str | None) -> Review:
     tree = Folder(project)
     files = StackFiles(tree)
     findings: list[Finding] = []
-    names = [stack] if stack else [name for name in files.paths if name != "local"]
+    names = [stack] if stack else files.shared
     with open_base(project, base) as earlier:
         head = load_stacks(tree, [files.read(name, findings) for name in names], findings, for_review=True)
         problems: list[Finding] = []
         try:
             olds = _base_plans(earlier, [plan.stack for plan in head.plans], problems)
-            gone = [] if stack else [name for name in StackFiles(earlier).paths if name not in (*names, "local")]
+            gone = [] if stack else [name for name in StackFiles(earlier).shared if name not in names]
         except BadInput as failure:
             if failure.findings[0].rule == "base":
                 raise
@@ -53,7 +53,7 @@ def _base_plans(tree: Tree, stacks: Sequence[Stack], problems: list[Finding]) ->
     plans: list[Plan | None] = []
     for stack in stacks:
         earlier = files.read(stack.name, problems) if stack.name in files.paths else None
-        if stack is NO_STACK or (stack.name == "local" and not earlier):
+        if stack is NO_STACK or (stack.name == LOCAL and not earlier):
             earlier = stack
         plans.append(build_plan(project, earlier, problems) if earlier else None)
     return plans

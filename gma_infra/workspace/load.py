@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from gma_infra.findings import BadInput, Finding, errors, in_order, suggestion, warning
 from gma_infra.plan.build import build_plan, oversized
 from gma_infra.plan.types import Plan, Project
-from gma_infra.project.stack import NO_STACK, Stack
+from gma_infra.project.stack import LOCAL, NO_STACK, Stack
 from gma_infra.workspace.project import read_project
 from gma_infra.workspace.stacks import StackFiles
 from gma_infra.workspace.tree import Tree
@@ -51,6 +51,6 @@ def load_stacks(
 def _unknown_stacks(project: Project, files: StackFiles) -> Iterator[Finding]:
     for service in project.services:
         for index, name in enumerate(service.settings.stacks or ()):
-            if name.lower() not in ("local", *map(str.lower, files.paths)):
+            if name.lower() not in (LOCAL, *map(str.lower, files.paths)):
                 remedy = suggestion(name, files.paths, f"Add {files.folder}/Pulumi.{name}.yaml, or remove the name.")
                 yield warning("unknown-stack", service.place("stacks", index), f"there is no stack {name}", remedy)

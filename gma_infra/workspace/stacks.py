@@ -9,7 +9,7 @@ from typing import Any
 
 from gma_infra.findings import BadInput, Finding, Place, error, listing, suggestion
 from gma_infra.project.document import Document
-from gma_infra.project.stack import Stack, read_stack, written_config
+from gma_infra.project.stack import LOCAL, Stack, read_stack, written_config
 from gma_infra.workspace.files import find_yaml, read_document
 from gma_infra.workspace.tree import Tree
 
@@ -34,12 +34,17 @@ class StackFiles:
         matches = (re.fullmatch(r"Pulumi\.([^/]+)\.ya?ml", file) for file in files)
         return {match[1]: f"{self.folder}/{match[0]}" for match in matches if match}
 
+    @property
+    def shared(self) -> list[str]:
+        """The names of all stacks but the sandbox's."""
+        return [name for name in self.paths if name != LOCAL]
+
     def read(self, name: str, findings: list[Finding]) -> Stack | None:
         """The stack as its file has it, over any values in Pulumi.yaml."""
         name = name.rpartition("/")[2]
         if name not in self.paths:
             known = f"The stacks are {listing(self.paths, 10)}." if self.paths else "Run `pulumi stack init`."
-            remedy = "Run `gma-infra sandbox up`." if name == "local" else suggestion(name, self.paths, known)
+            remedy = "Run `gma-infra sandbox up`." if name == LOCAL else suggestion(name, self.paths, known)
             findings.append(error("unknown-stack", Place(self._path(name)), f"there is no stack {name}", remedy))
             return None
         try:

@@ -101,7 +101,7 @@ def _breaking(tree: Tree, project: Project, earlier: dict[str, AspectPlan]) -> l
     """Those that any stack's level forbids."""
     files = StackFiles(tree)
     findings: list[Finding] = []
-    stacks = [files.read(name, findings) for name in files.paths if name != "local"] or [NO_STACK]
+    stacks = [files.read(name, findings) for name in files.shared] or [NO_STACK]
     if errors(findings):
         raise BadInput(*findings)
     aspects = (aspect for stack in stacks if stack for aspect in build_plan(project, stack, []).aspects)
